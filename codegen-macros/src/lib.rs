@@ -1,0 +1,1 @@
+//! Procedural macros over the target description generator.

@@ -1,0 +1,1 @@
+//! Stack map formats and the frame walker.

@@ -1,0 +1,1 @@
+//! Target descriptions, and the generator that turns them into Rust.
