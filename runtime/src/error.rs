@@ -1,0 +1,19 @@
+//! What can go wrong with a table.
+
+/// A table that cannot be written, read or followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A count or a position points outside the section.
+    #[error("the stack map table ends too early")]
+    Truncated,
+    /// The table was written in a version that this library doesn't know.
+    #[error("the stack map table has the unknown version {0}")]
+    Version(u8),
+    /// A field has a value that no writer produces.
+    #[error("the stack map table is damaged: {0}")]
+    Damaged(&'static str),
+    /// Version 3 counts a record's locations in 16 bits.
+    #[error("a record has {0} locations, but version 3 stack maps hold at most 65535; the compact format has no limit")]
+    TooManyLocations(usize),
+}
