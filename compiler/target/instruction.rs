@@ -1,0 +1,91 @@
+//! What is known about each instruction, and the buffers that generated encoders and macros write to.
+
+use std::ops::Range;
+
+use super::{Features, Opcode, Operand, OperandKind, RegSet};
+
+pub struct InstInfo {
+    pub name: &'static str,
+    /// Outputs, then inputs. An address is one entry here, and several [`Operand`]s in an instruction.
+    pub operands: &'static [OperandKind],
+    pub outputs: u8,
+    /// `$0` to `$9` are entries of `operands`, and `$$` is a dollar sign.
+    pub asm: &'static str,
+    pub body: Body,
+    pub clobbers: RegSet,
+    pub needs: Features,
+    pub reads_flags: bool,
+    pub writes_flags: bool,
+    pub remat: bool,
+    pub is_call: bool,
+    /// Its pattern is a plain `zext`.
+    pub is_zero_extension: bool,
+    pub relaxed: Option<Opcode>,
+    pub opposite: Option<Opcode>,
+    pub untied: Option<Opcode>,
+    pub keeping_flags: Option<Opcode>,
+    pub commute: Option<Commute>,
+    pub folds: &'static [Fold],
+}
+
+pub enum Body {
+    Pseudo,
+    /// Instructions whose encodings have the same shape share a function, and differ in the constants.
+    Encoding(fn(&[Operand], &[u32], &mut Encoded), &'static [u32]),
+    Macro(fn(&[Operand], &mut Expansion)),
+}
+
+/// Two inputs that may swap. Indices count [`Operand`]s.
+#[derive(Clone, Copy, Debug)]
+pub struct Commute {
+    pub first: u8,
+    pub second: u8,
+    /// For a `select`, the condition that flips when they do.
+    pub condition: Option<u8>,
+}
+
+/// Another instruction, which does the same with one register operand in memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Fold {
+    /// The input that is loaded instead. Indices count [`Operand`]s.
+    pub operand: u8,
+    /// That input is tied, and its output is stored back to the same place.
+    pub updates: bool,
+    pub bytes: u8,
+    pub opcode: Opcode,
+    /// For each entry of the new instruction's `operands`, the old operand that it takes, or `None` for the address.
+    pub sources: &'static [Option<u8>],
+}
+
+/// Where an encoder writes.
+#[derive(Default)]
+pub struct Encoded {
+    pub bytes: Vec<u8>,
+    /// Set by `(fixup)`: the offset in `bytes` of the instruction's symbol.
+    pub fixup_at: usize,
+}
+
+impl Encoded {
+    /// Appends the low `count` bytes of a field.
+    #[inline]
+    pub fn put(&mut self, field: u64, count: usize) {
+        let end = self.bytes.len() + count;
+        self.bytes.extend_from_slice(&field.to_le_bytes());
+        self.bytes.truncate(end);
+    }
+}
+
+/// Where a macro writes. A macro that another uses is a step like any instruction.
+#[derive(Default)]
+pub struct Expansion {
+    pub steps: Vec<Step>,
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Inst(Opcode, Range<u32>),
+    /// Defines a `SymbolKind::Local`. Each macro numbers its own from zero.
+    Label(u32),
+    ReturnAddress,
+}

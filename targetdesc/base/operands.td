@@ -1,0 +1,113 @@
+// Registers, and the kinds of operand that instructions take.
+
+// A word of the description language itself. The generator knows each by name.
+class Word;
+foreach name = ["outs", "ins", "tied", "early", "none", "parts", "seq", "cat", "cut", "when", "opposite"] in
+  def name : Word;
+
+// One allocation unit. Narrower names are views of it, so aliasing needs no table.
+class Reg<int encoding, int dwarf, list<string> views> {
+  int Encoding = encoding;
+  int Dwarf = dwarf;            // -1 if it has none, which only a register that is never allocated may do.
+  list<string> Views = views;   // How assembly text spells it.
+}
+class Span<string prefix, int first, int last> {
+  list<Reg> Regs = !foreach(n, !range(first, !add(last, 1)), !cast<Reg>(prefix#n));
+}
+
+// A set of operand values. `K:$x` declares x; in a body, it asks whether x is in K.
+class Kind {
+  dag Parts = (parts);          // Named pieces of an encoding: (parts (PART body), ...), where $self is the operand.
+}
+// `(PART $x)` in an encoding is that part of operand x.
+class Part;
+
+// The registers are listed in the order in which the allocator prefers them. A class of one fixes the register.
+class RegClass<list<Type> types, int view, list<Reg> regs> : Kind {
+  list<Type> Types = types;
+  int View = view;
+  list<Reg> Regs = regs;
+  bit ClearsUpperBits = false;  // Writing an i32 output of this class zeroes the rest, so its `zext` is free.
+}
+class Only<RegClass parent, Reg reg> : RegClass<parent.Types, parent.View, [reg]> {
+  let Parts = parent.Parts;
+  let ClearsUpperBits = parent.ClearsUpperBits;
+}
+
+// Code blocks are small, pure Rust expressions of `v: i64`.
+class Imm<code fits, code field = [{ v }]> : Kind {
+  code Fits = fits;
+  code Field = field;           // What an encoding sees of it. Macros and assembly text see the value itself.
+}
+def imm64 : Imm<[{ true }]>;
+def nonzero : Imm<[{ v != 0 }]>;
+class Between<int least, int most> : Imm<"(" # least # "..=" # most # ").contains(&v)">;
+class Signed<int width> : Between<!sub(0, !shl(1, !sub(width, 1))), !sub(!shl(1, !sub(width, 1)), 1)>;
+class Unsigned<int width> : Between<0, !sub(!shl(1, width), 1)>;
+foreach n = [8, 16, 32] in {
+  def simm#n : Signed<n>;
+  def uimm#n : Unsigned<n>;
+}
+
+// `(CALC $x)` or `(CALC $x, $y)` computes an immediate from `v` and `w`, in a pattern's result or in a body.
+class Calc<code value> { code Value = value; }
+def negated : Calc<[{ v.wrapping_neg() }]>;
+def complement : Calc<[{ !v }]>;
+def sum : Calc<[{ v.wrapping_add(w) }]>;
+def difference : Calc<[{ v.wrapping_sub(w) }]>;
+
+// An immediate with a few values, each with its own field and spelling, such as a set of conditions.
+class Choice<Named name, string asm, int field> {
+  Named Name = name;
+  string Asm = asm;
+  int Field = field;
+}
+class Choices<list<Choice> members> : Kind { list<Choice> Members = members; }
+
+// What a fixup refers to.
+class FixupTarget;
+def the_symbol : FixupTarget;
+def its_got_entry : FixupTarget;
+def known_to_linker : FixupTarget;  // Thread-local offsets and markers.
+// What it is measured from.
+class FixupOrigin;
+def absolute : FixupOrigin;
+def inst_start : FixupOrigin;
+def inst_end : FixupOrigin;
+def inst_page : FixupOrigin;        // The distance between the two 4 KiB pages.
+def toc_pointer : FixupOrigin;
+
+// A symbol or label, whose value is known after layout or left to the linker. An encoding sees zero. The fixup lies
+// where the encoding says `(fixup)`, or else at its start. `(FIXUP $x)` gives a symbol to any immediate operand.
+class Fixup<int elf, string asm, FixupOrigin origin, code fits = [{ true }], code patch = [{ v }]> : Kind {
+  int Elf = elf;                    // The relocation's number.
+  string Asm = asm;                 // $sym is the symbol with its offset.
+  FixupTarget RefersTo = the_symbol;
+  FixupOrigin Origin = origin;
+  code Fits = fits;
+  code Patch = patch;               // The bits to set in the `Bytes` bytes there.
+  int Bytes = 4;
+  int Align = 1;                    // In a pattern, matches only a symbol known to be this aligned.
+}
+def fixup : Word;
+// A symbol that a description names itself.
+class Sym<string name, int offset = 0> {
+  string Name = name;
+  int Offset = offset;
+}
+
+class IndexExtension;
+def whole_index : IndexExtension;
+def signed_index : IndexExtension;  // The index is an i32.
+def unsigned_index : IndexExtension;
+
+// An address: $base + $index * $scale + $disp, or $sym. It declares the operands that it has, under those names.
+// The selector takes an address apart itself, and picks the mode that absorbs most; no pattern is needed. A mode with
+// both $base and $sym is used only where a pattern or a macro builds it: `(MODE $x, $y)`.
+class Mode<dag operands, string asm> : Kind {
+  dag Ins = operands;
+  string Asm = asm;
+  IndexExtension Extension = whole_index;
+}
+// Among equals the first wins. One of them has $base, and maybe $disp, and nothing else.
+class OneOf<list<Mode> modes> : Kind { list<Mode> Modes = modes; }

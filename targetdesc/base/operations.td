@@ -1,0 +1,211 @@
+// The types and operations that patterns match. The legaliser reduces LLVM IR to these.
+
+// A type that fits one register. Pointers are i64. Narrower integers are widened to i32, and wider ones split.
+class Type<int bytes> { int Bytes = bytes; }
+def i32 : Type<4>;
+def i64 : Type<8>;
+def f32 : Type<4>;
+def f64 : Type<8>;
+def f80 : Type<16>;
+def f128 : Type<16>;
+def v16i8 : Type<16>;
+def v8i16 : Type<16>;
+def v4i32 : Type<16>;
+def v2i64 : Type<16>;
+def v4f32 : Type<16>;
+def v2f64 : Type<16>;
+// What a comparison leaves behind. It takes no register: the producer is always emitted right before its one user.
+def flags : Type<0>;
+// The type of an operation without a result.
+def void : Type<0>;
+
+// A name for a number. It can stand wherever a number can.
+class Named<int value> { int Value = value; }
+
+// What to ask of flags. Flipping the lowest bit gives the opposite condition.
+class Condition<int value> : Named<value>;
+def eq : Condition<0>;
+def ne : Condition<1>;
+def slt : Condition<2>;
+def sge : Condition<3>;
+def sgt : Condition<4>;
+def sle : Condition<5>;
+def ult : Condition<6>;
+def uge : Condition<7>;
+def ugt : Condition<8>;
+def ule : Condition<9>;
+def overflow : Condition<10>;
+def no_overflow : Condition<11>;
+// After `fcmp`. Those with an `o` fail on a NaN, and those with a `u` hold.
+def foeq : Condition<12>;
+def fune : Condition<13>;
+def folt : Condition<14>;
+def fuge : Condition<15>;
+def fogt : Condition<16>;
+def fule : Condition<17>;
+def fole : Condition<18>;
+def fugt : Condition<19>;
+def foge : Condition<20>;
+def fult : Condition<21>;
+def fone : Condition<22>;
+def fueq : Condition<23>;
+def ford : Condition<24>;
+def funo : Condition<25>;
+
+// Memory orders. Relaxed loads and stores arrive as plain ones.
+class Order<int value> : Named<value>;
+def acquire : Order<0>;
+def release : Order<1>;
+def acq_rel : Order<2>;
+def seq_cst : Order<3>;
+
+class Op<int arity> {
+  int Arity = arity;
+  bit Commutes = false;     // The first two operands may swap. A constant is always the second.
+  bit ReadsMemory = false;
+  bit HasEffect = false;    // Is neither removed nor moved.
+}
+let Commutes = true in class Commutative : Op<2>;
+let ReadsMemory = true in class Load : Op<1>;
+let HasEffect = true in class Effect<int arity> : Op<arity>;
+
+// In a pattern, stands for each of several operations.
+class AnyOf<list<Op> ops> { list<Op> Ops = ops; }
+
+// Leaves. An immediate operand matches a `constant`, whose i32 values are sign-extended. A fixup operand matches a
+// `symbol` or a `block`. A pattern that puts a constant in a register is written `(constant Kind:$value)`.
+def constant : Op<0>;
+def symbol : Op<0>;
+def block : Op<0>;
+// The compiler selects these itself; no pattern names them.
+def given : Op<0>;          // A parameter or the result of a call.
+def undefined : Op<0>;
+def stack_address : Op<0>;
+def opaque_copy : Op<1>;    // A copy that nothing looks through.
+
+// (bits): a floating-point constant. Those that no pattern takes are loaded from memory.
+def fconst : Op<1>;
+
+// (symbol): its address. Constant pools, jump tables and block addresses are local symbols too.
+def local_symbol : Op<1>;
+def extern_symbol : Op<1>;  // May be defined in another module, so it is found through the GOT. It has no offset.
+def tls_local_exec : Op<1>;
+def tls_initial_exec : Op<1>;
+def tls_dynamic : Effect<1>;
+
+def add : Commutative;
+def sub : Op<2>;            // Negation is (sub 0, $x). Subtracting a constant arrives as an addition.
+def mul : Commutative;
+def smulhi : Commutative;
+def umulhi : Commutative;
+def sdiv : Op<2>;
+def udiv : Op<2>;
+def srem : Op<2>;
+def urem : Op<2>;
+def and : Commutative;      // Zero extension from 8 or 16 bits is (and $x, 255) or (and $x, 65535).
+def or : Commutative;
+def xor : Commutative;      // Complement is (xor $x, -1).
+def smin : Commutative;
+def smax : Commutative;
+def umin : Commutative;
+def umax : Commutative;
+def abs : Op<1>;
+
+// The amount has the type of the value. A shift by the width or more may give anything; a rotation wraps around.
+def shl : Op<2>;
+def lshr : Op<2>;
+def ashr : Op<2>;
+def rotl : Op<2>;           // A constant rotation always arrives as a left one.
+def rotr : Op<2>;
+def fshl : Op<3>;           // (high, low, amount): only with a constant amount that isn't zero.
+
+def clz : Op<1>;
+def ctz : Op<1>;
+def clz_nonzero : Op<1>;    // May give anything for zero.
+def ctz_nonzero : Op<1>;
+def popcount : Op<1>;
+def bswap : Op<1>;
+def bitreverse : Op<1>;
+
+def sext8 : Op<1>;          // From the low bits of a value of the result's type.
+def sext16 : Op<1>;
+def sext : Op<1>;           // From i32 to i64.
+def zext : Op<1>;
+def trunc : Op<1>;          // From i64 to i32.
+def bitcast : Op<1>;
+
+def fadd : Commutative;
+def fsub : Op<2>;
+def fmul : Commutative;
+def fdiv : Op<2>;
+def frem : Op<2>;
+let Commutes = true in def fma : Op<3>;
+def fneg : Op<1>;
+def fabs : Op<1>;
+def fsqrt : Op<1>;
+def fcopysign : Op<2>;
+def fminnum : Commutative;
+def fmaxnum : Commutative;
+def ffloor : Op<1>;
+def fceil : Op<1>;
+def ftrunc : Op<1>;
+def fround : Op<1>;         // Halves go away from zero.
+def froundeven : Op<1>;
+def frint : Op<1>;
+def fnearbyint : Op<1>;
+def fpext : Op<1>;
+def fptrunc : Op<1>;
+def sitofp : Op<1>;
+def uitofp : Op<1>;
+def fptosi : Op<1>;
+def fptoui : Op<1>;
+
+// These give flags. Each is asked only the conditions of its own sort.
+def cmp_equal : Commutative;
+def cmp_signed : Op<2>;
+def cmp_unsigned : Op<2>;
+def fcmp : Op<2>;
+def sadd_overflows : Commutative;
+def ssub_overflows : Op<2>;
+def smul_overflows : Commutative;
+def umul_overflows : Commutative;
+def cmp : AnyOf<[cmp_equal, cmp_signed, cmp_unsigned]>;
+
+def set : Op<2>;            // (condition, flags): the i32 1 or 0.
+def select : Op<4>;         // (condition, flags, if true, if false). Every type that has a Storage needs it.
+def br_if : Effect<3>;      // (condition, flags, block)
+def br_table : Effect<2>;   // (i64 index, the table's symbol)
+def br_indirect : Effect<1>;
+def call : Effect<1>;       // (symbol or i64). The calling convention adds arguments, results and clobbers.
+def tail_call : Effect<1>;  // Follows the epilogue, so its register must be neither preserved nor an argument.
+def trap : Effect<0>;
+def debug_trap : Effect<0>;
+
+// (address). The narrow ones extend to i32 or i64, with zeros or with the sign.
+def load : Load;
+def zload8 : Load;
+def zload16 : Load;
+def zload32 : Load;
+def sload8 : Load;
+def sload16 : Load;
+def sload32 : Load;
+// (value, address). The narrow ones take the low bytes of an i32.
+def store : Effect<2>;
+def store8 : Effect<2>;
+def store16 : Effect<2>;
+def prefetch : Effect<1>;
+
+// The first operand is the size in bytes; values of fewer than 8 are i32, and their results are zero-extended.
+def atomic_load : Effect<3>;   // (size, order, address)
+def atomic_store : Effect<4>;  // (size, order, address, value)
+def fence : Effect<1>;         // (order)
+// These are sequentially consistent, and give the old value. Those without a pattern become a loop on `atomic_cas`.
+def atomic_cas : Effect<4>;    // (size, address, expected and zero-extended, new)
+def atomic_swap : Effect<3>;   // (size, address, value)
+def atomic_add : Effect<3>;
+def atomic_and : Effect<3>;
+def atomic_or : Effect<3>;
+def atomic_xor : Effect<3>;
+
+def stack_pointer : Effect<0>;
+def set_stack_pointer : Effect<1>;

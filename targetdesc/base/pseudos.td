@@ -1,0 +1,21 @@
+// Instructions that every target has, under the same numbers. The compiler gives them their operands.
+
+class Pseudo : Inst<(outs), (ins), "", (seq)>;
+
+def COPY : Pseudo;          // output, input
+def UNDEFINED : Pseudo;     // An output that holds nothing in particular.
+def INCOMING : Pseudo;      // First in the entry block or a landing pad: outputs in the registers where they arrive.
+def JUMP : Pseudo;          // block
+def RETURN : Pseudo;        // Inputs in the registers of the results.
+def UNREACHABLE : Pseudo;
+def BARRIER : Pseudo;       // No code; its inputs are needed up to here.
+def STACKMAP : Pseudo;      // The recorded values.
+def PATCHPOINT : Pseudo;    // The callee (a symbol, an address or zero), then a call's operands.
+def STATEPOINT : Pseudo;    // A safepoint that has patch bytes in place of its call: a call's operands.
+
+// The target's part of STACKMAP and PATCHPOINT.
+class PatchRules<list<Reg> scratch, Inst callAddress, Inst callSymbol> {
+  list<Reg> Scratch = scratch;      // Hold no live value there, even under anyregcc, so that a patch can use them.
+  Inst CallAddress = callAddress;   // (ins imm64:$address)
+  Inst CallSymbol = callSymbol;     // (ins FIXUP:$symbol)
+}

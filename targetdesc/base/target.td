@@ -1,0 +1,40 @@
+// The record that ties a description together. A description has exactly one.
+
+// A name for -mcpu and "target-cpu".
+class Cpu<string name, list<Feature> features> {
+  string Name = name;
+  list<Feature> Features = features;
+}
+
+// Every field without a default has to be set.
+class Target<string triple, list<string> names> {
+  string Triple = triple;           // Also the prefix of its GNU tools.
+  list<string> Names = names;       // What a triple may start with, and what -march takes.
+  string Emulator;
+  int ElfMachine;
+  int ElfFlags = 0;
+  list<string> AsmPreamble = [];
+  string AsmComment = "#";
+
+  list<Feature> DefaultFeatures = [];
+  list<Reg> Reserved;               // Never allocated. The frame pointer is reserved only where it is used.
+  Convention C;                     // Other conventions are found by their names.
+  VaList Varargs;
+  Frame Stack;
+  PatchRules Patching;
+  list<Reg> ExceptionRegs;          // Where a landing pad finds the exception and its selector.
+
+  Inst Jump;                        // (ins FIXUP:$block)
+  list<Inst> Nops;                  // Padding takes the longest that fits.
+  // What `br_if`, `set` and `select` can ask after `fcmp`. The rest are made by swapping operands, or from two.
+  list<Condition> FloatConditions;
+  int FunctionAlign = 16;
+  int LoopAlign = 16;
+  int InstAlign = 1;
+
+  // Relocations in data. A jump table's entries are 32-bit distances from its start.
+  Fixup Absolute64;
+  Fixup Absolute32;
+  Fixup Relative32;
+  Fixup Relative64;
+}
