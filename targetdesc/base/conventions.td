@@ -8,10 +8,10 @@ def split_value : Overflow;
 
 // The first rule with the type and a free register wins; otherwise the value goes on the stack. Rules that start with
 // the same register share a cursor. The fields of a struct are passed one by one.
-class ArgumentRule<list<Type> types, list<Reg> regs, Overflow overflow = skip_rule> {
+class ArgumentRule<list<Type> types, list<Reg> regs, Overflow whenFull = skip_rule> {
   list<Type> Types = types;
   list<Reg> Regs = regs;
-  Overflow WhenFull = overflow;
+  Overflow WhenFull = whenFull;
   bit NamedOnly = false;      // Not for the variadic tail.
   bit EvenPairs = false;      // A 16-byte-aligned value starts at an even register.
   bit ByOffset = false;       // The stack offset picks the register, so other arguments shadow these.

@@ -48,17 +48,17 @@ class Inst<dag outputs, dag inputs, string asm, dag body, dag pattern = (none)> 
 //   (return_address)  where a call returns to, if not at the macro's end
 //   (seq ...), (when f, a, b), as in an encoding
 // An operand is $x, a register, a number, a Sym, (CALC x), (cut x, hi, lo), (opposite $c), (FIXUP x) or (MODE x, ...).
-// For an operand $m with just one mode, `(field $m, "disp")` is one of that mode's operands.
+// For an operand $m with just one mode, `(inside $m, "disp")` is one of that mode's operands.
 class Macro<dag outputs, dag inputs, dag body, dag pattern = (none)> : Inst<outputs, inputs, "", body, pattern>;
 def label : Word;
 def return_address : Word;
-def field : Word;
+def inside : Word;
 
 // How to keep values of some types in registers. A type without a Storage is not legal. None of the three instructions
 // may write flags.
-class Storage<list<Type> types, RegClass class_, Inst copy, Inst reload, Inst spill> {
+class Storage<list<Type> types, RegClass registers, Inst copy, Inst reload, Inst spill> {
   list<Type> Types = types;
-  RegClass Class = class_;
+  RegClass Class = registers;
   Inst Copy = copy;           // (outs register), (ins register)
   Inst Reload = reload;       // (outs register), (ins address)
   Inst Spill = spill;         // (outs), (ins address, register)

@@ -35,9 +35,9 @@ class Only<RegClass parent, Reg reg> : RegClass<parent.Types, parent.View, [reg]
 }
 
 // Code blocks are small, pure Rust expressions of `v: i64`.
-class Imm<code fits, code field = [{ v }]> : Kind {
+class Imm<code fits, code encoded = [{ v }]> : Kind {
   code Fits = fits;
-  code Field = field;           // What an encoding sees of it. Macros and assembly text see the value itself.
+  code Field = encoded;           // What an encoding sees of it. Macros and assembly text see the value itself.
 }
 def imm64 : Imm<[{ true }]>;
 def nonzero : Imm<[{ v != 0 }]>;
@@ -57,10 +57,10 @@ def sum : Calc<[{ v.wrapping_add(w) }]>;
 def difference : Calc<[{ v.wrapping_sub(w) }]>;
 
 // An immediate with a few values, each with its own field and spelling, such as a set of conditions.
-class Choice<Named name, string asm, int field> {
+class Choice<Named name, string asm, int encoded> {
   Named Name = name;
   string Asm = asm;
-  int Field = field;
+  int Field = encoded;
 }
 class Choices<list<Choice> members> : Kind { list<Choice> Members = members; }
 
