@@ -129,7 +129,8 @@ impl Evaluator<'_> {
         let mut bits = Vec::new();
         for field in fields.iter().rev() {
             let value = self.value(field, scope)?;
-            let value = if matches!(value, Value::Bits(_)) { value } else { self.convert(&value, &Type::Bits(1), field.span)? };
+            let value =
+                if matches!(value, Value::Bits(_)) { value } else { self.convert(&value, &Type::Bits(1), field.span)? };
             if let Value::Bits(more) = value {
                 bits.extend_from_slice(&more);
             }

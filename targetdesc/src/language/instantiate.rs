@@ -120,7 +120,8 @@ impl Evaluator<'_> {
                 (Some(argument), _) => Lazy::new(argument, caller, Some(&parameter.ty)),
                 (None, Some(default)) => Lazy::new(default, &inner, Some(&parameter.ty)),
                 (None, None) => {
-                    let message = format!("`{}` needs its argument `{} {}`", name.text, parameter.ty, parameter.name.text);
+                    let message =
+                        format!("`{}` needs its argument `{} {}`", name.text, parameter.ty, parameter.name.text);
                     return Err(declared(Mistake::at(parent.name.span, message)));
                 }
             };
@@ -159,7 +160,8 @@ impl Evaluator<'_> {
         if record.is_a(&parent.name.text) {
             return fail(parent.name.span, format!("`{}` is inherited twice", parent.name.text));
         }
-        let mut inner = Self::class_scope(&class).with(&"NAME".into(), Value::String(record.name.clone()), parent.name.span);
+        let mut inner =
+            Self::class_scope(&class).with(&"NAME".into(), Value::String(record.name.clone()), parent.name.span);
         inner.draft = Some(draft);
         let scope = self.bind_arguments(&class, parent, caller, inner)?;
         self.apply_class(&class, scope, draft)

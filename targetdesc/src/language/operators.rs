@@ -51,7 +51,12 @@ impl Evaluator<'_> {
     }
 
     /// `!foreach`: over a list's elements, or over a dag's operator and leaves.
-    fn map(&mut self, over: &Value, span: Span, f: &mut dyn FnMut(&mut Self, &Value) -> Result<Value>) -> Result<Value> {
+    fn map(
+        &mut self,
+        over: &Value,
+        span: Span,
+        f: &mut dyn FnMut(&mut Self, &Value) -> Result<Value>,
+    ) -> Result<Value> {
         match over {
             Value::List(list) => list.iter().map(|element| f(self, element)).collect::<Result<_>>().map(Value::List),
             Value::Dag(dag) => {
@@ -84,7 +89,9 @@ impl Evaluator<'_> {
         };
         result.ok_or_else(|| {
             if !OPERATORS.split(' ').any(|known| known == name) {
-                return Mistake::at(span, format!("there is no operator `{name}`")).suggest(name, OPERATORS.split(' ')).into();
+                return Mistake::at(span, format!("there is no operator `{name}`"))
+                    .suggest(name, OPERATORS.split(' '))
+                    .into();
             }
             let operands: Vec<_> = values.iter().map(|value| self.records.describe(value)).collect();
             Mistake::at(span, format!("`{name}` cannot be applied to {}", operands.join(" and "))).into()
@@ -140,7 +147,8 @@ fn arithmetic(name: &str, values: &[Value]) -> Option<Value> {
 fn range(start: i64, end: i64, step: i64) -> Option<Value> {
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let numbers = numbers.take_while(|&number| if step > 0 { number < end } else { number > end });
-    (start.abs_diff(end).checked_div(step.unsigned_abs())? <= MAX_RANGE).then(|| Value::List(numbers.map(Value::Int).collect()))
+    (start.abs_diff(end).checked_div(step.unsigned_abs())? <= MAX_RANGE)
+        .then(|| Value::List(numbers.map(Value::Int).collect()))
 }
 
 fn comparison(name: &str, values: &[Value]) -> Option<Value> {
@@ -198,7 +206,9 @@ fn on_lists(name: &str, values: &[Value]) -> Option<Value> {
 fn on_strings(name: &str, values: &[Value]) -> Option<Value> {
     let index = |value: &Value| usize::try_from(value.as_int()?).ok();
     let text: String = match (name, values) {
-        ("!strconcat", [_, _, ..]) => values.iter().map(|value| value.as_text().map(|text| &**text)).collect::<Option<_>>()?,
+        ("!strconcat", [_, _, ..]) => {
+            values.iter().map(|value| value.as_text().map(|text| &**text)).collect::<Option<_>>()?
+        }
         ("!interleave", [Value::List(list), Value::String(separator)]) => {
             let spell = |value: &Value| value.as_text().map(Text::to_string).or(value.as_int().map(|n| n.to_string()));
             list.iter().map(spell).collect::<Option<Vec<_>>>()?.join(separator)
@@ -206,7 +216,9 @@ fn on_strings(name: &str, values: &[Value]) -> Option<Value> {
         ("!tolower", [Value::String(text)]) => text.to_ascii_lowercase(),
         ("!toupper", [Value::String(text)]) => text.to_ascii_uppercase(),
         ("!subst", [Value::String(old), Value::String(new), Value::String(text)]) => text.replace(&**old, new),
-        ("!subst", [old @ Value::Record(_), new, value]) => return Some(if value == old { new } else { value }.clone()),
+        ("!subst", [old @ Value::Record(_), new, value]) => {
+            return Some(if value == old { new } else { value }.clone());
+        }
         ("!substr", [Value::String(text), start]) => text.get(index(start)?..)?.into(),
         ("!substr", [Value::String(text), start, length]) => {
             let rest = text.get(index(start)?..)?;
@@ -230,7 +242,9 @@ fn on_dags(name: &str, values: &[Value], span: Span) -> Option<Value> {
     let dag = match (name, values) {
         ("!getdagop", [Value::Dag(dag)]) => return Some(dag.operator.value.clone()),
         ("!getdagarg", [Value::Dag(dag), key]) => return Some(find(dag, key)?.value),
-        ("!getdagname", [Value::Dag(dag), key]) => return Some(find(dag, key)?.name.map_or(Value::Unset, Value::String)),
+        ("!getdagname", [Value::Dag(dag), key]) => {
+            return Some(find(dag, key)?.name.map_or(Value::Unset, Value::String));
+        }
         ("!setdagop", [Value::Dag(dag), operator]) => Dag { operator: item(operator, None), items: dag.items.clone() },
         ("!con", [Value::Dag(first), rest @ ..]) => {
             let mut joined = Dag::clone(first);

@@ -195,7 +195,8 @@ impl Evaluator<'_> {
         }
         let locals = scope.bindings().map(|binding| &binding.name);
         let records = self.records.iter().map(|(_, record)| &record.name);
-        Mistake::at(span, format!("`{name}` is not defined")).suggest(name, locals.chain(self.globals.keys()).chain(records))
+        Mistake::at(span, format!("`{name}` is not defined"))
+            .suggest(name, locals.chain(self.globals.keys()).chain(records))
     }
 
     pub fn class(&self, name: &Name) -> Result<Rc<Class>> {

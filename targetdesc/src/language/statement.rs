@@ -176,8 +176,16 @@ impl Evaluator<'_> {
         outcome.map(drop)
     }
 
-    fn close<Item>(&self, syntax: &Rc<Template<Item>>, context: &Context, fields: Map<Text, ()>) -> Result<Rc<Closure<Item>>> {
-        syntax.parameters.iter().try_for_each(|parameter| self.check_type(&parameter.ty, &syntax.name, &parameter.name))?;
+    fn close<Item>(
+        &self,
+        syntax: &Rc<Template<Item>>,
+        context: &Context,
+        fields: Map<Text, ()>,
+    ) -> Result<Rc<Closure<Item>>> {
+        syntax
+            .parameters
+            .iter()
+            .try_for_each(|parameter| self.check_type(&parameter.ty, &syntax.name, &parameter.name))?;
         let Context { scope, lets, .. } = self.deferred(context);
         Ok(Rc::new(Closure { syntax: syntax.clone(), scope, lets, fields }))
     }
@@ -185,7 +193,9 @@ impl Evaluator<'_> {
     fn check_type(&self, ty: &Type, owner: &Name, declared: &Name) -> Result<()> {
         match ty {
             Type::List(element) => self.check_type(element, owner, declared),
-            Type::Class(text) if *text != owner.text => self.class(&Name { text: text.clone(), span: declared.span }).map(drop),
+            Type::Class(text) if *text != owner.text => {
+                self.class(&Name { text: text.clone(), span: declared.span }).map(drop)
+            }
             _ => Ok(()),
         }
     }
@@ -238,7 +248,9 @@ impl Evaluator<'_> {
             this.apply_lets(&context.lets, draft)?;
             this.apply_body(body, scope, draft)?;
             for Expansion { defm, first_class, caller, .. } in context.expansions() {
-                defm.parents[*first_class..].iter().try_for_each(|parent| this.inherit(parent, &caller.scope, draft))?;
+                defm.parents[*first_class..]
+                    .iter()
+                    .try_for_each(|parent| this.inherit(parent, &caller.scope, draft))?;
                 this.apply_lets(&caller.lets, draft)?;
             }
             Ok(())
@@ -256,7 +268,8 @@ impl Evaluator<'_> {
         }
         let is_class = |parent: &Parent| self.classes.contains_key(&parent.name.text);
         let first_class = defm.parents.iter().skip(1).position(is_class).map_or(defm.parents.len(), |index| index + 1);
-        let expansion = Rc::new(Expansion { name, span: defm.span, defm: defm.clone(), first_class, caller: context.clone() });
+        let expansion =
+            Rc::new(Expansion { name, span: defm.span, defm: defm.clone(), first_class, caller: context.clone() });
         defm.parents[..first_class].iter().try_for_each(|parent| self.expand(parent, &context.scope, &expansion))
     }
 
@@ -277,7 +290,8 @@ impl Evaluator<'_> {
             }
             self.expand(inherited, &scope, expansion)?;
         }
-        let mut context = Context { scope, lets: multiclass.lets.clone(), expansion: Some(expansion.clone()), is_nested: true };
+        let mut context =
+            Context { scope, lets: multiclass.lets.clone(), expansion: Some(expansion.clone()), is_nested: true };
         self.run(&multiclass.syntax.body, &mut context);
         Ok(())
     }
