@@ -16,4 +16,13 @@ pub enum Error {
     /// Version 3 counts a record's locations in 16 bits.
     #[error("a record has {0} locations, but version 3 stack maps hold at most 65535; the compact format has no limit")]
     TooManyLocations(usize),
+    /// A location or a frame rule leads to an address that is not between the frame and the stack base.
+    #[error("a stack map points outside the stack")]
+    OutsideStack,
+    /// No frame on the way saved this register, and the C convention doesn't preserve it.
+    #[error("a stack map names DWARF register {0}, which doesn't survive a call")]
+    Register(u16),
+    /// The system unwinder gave up.
+    #[error("the walk ended before the stack base: a frame lacks unwind tables, or the base is not on this stack")]
+    BaseNotReached,
 }

@@ -101,8 +101,8 @@ fn compact_reads_back_and_finds_records_by_offset() {
         let maps = random_maps(&mut Rng::with_seed(seed));
         let bytes = compact_bytes(&maps);
         let function = compact::Function::parse(&bytes).unwrap();
-        assert_eq!(function.frame, maps.frame);
-        assert_eq!(function.saved_registers().map(Result::unwrap).collect::<Vec<_>>(), maps.saved_registers);
+        assert_eq!(function.layout.frame, maps.frame);
+        assert_eq!(function.layout.saved_registers().map(Result::unwrap).collect::<Vec<_>>(), maps.saved_registers);
         assert_same_records(&maps, &function.records().map(Result::unwrap).collect::<Vec<_>>());
         for offset in maps.records.iter().flat_map(|record| [record.offset, record.offset + 1]) {
             let expected = maps.records.iter().filter(|record| record.offset == offset).map(|record| record.id);
@@ -147,7 +147,7 @@ fn read_version3(bytes: &[u8]) -> Result<(), Error> {
 
 fn read_compact(bytes: &[u8]) -> Result<(), Error> {
     let function = compact::Function::parse(bytes)?;
-    function.saved_registers().try_for_each(|slot| slot.map(drop))?;
+    function.layout.saved_registers().try_for_each(|slot| slot.map(drop))?;
     function.records().try_for_each(|record| read_record(&record?))
 }
 

@@ -96,6 +96,18 @@ pub(crate) enum RootSource<'a> {
     Compact(compact::Window<'a>),
 }
 
+impl Roots<'_> {
+    /// False if every root is known to be its own base.
+    #[inline]
+    pub fn may_have_derived(&self) -> bool {
+        match &self.0 {
+            RootSource::None => false,
+            RootSource::Version3(_) => true,
+            RootSource::Compact(window) => window.has_derived,
+        }
+    }
+}
+
 impl Iterator for Roots<'_> {
     type Item = Result<RootView, Error>;
 

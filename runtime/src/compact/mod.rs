@@ -9,7 +9,7 @@
 //!             s return address offset, u record count, u bytes of saved, u bytes of windows
 //!   saved     (u register, s offset)...
 //!   columns   each record's code offset; each one's window position; each one's body position
-//!   window    u first record, u root count, roots
+//!   window    u first record, u root count << 1 | any has its own base, roots
 //!   root      u (first record - the window's) << 1 | has own base, u records, derived location, [base location]
 //!   body      u value count << 4 | tags, [u id], [u convention, u flags], [u count, live-outs], locations
 //! ```
@@ -25,7 +25,7 @@ mod write;
 
 pub(crate) use location::read_location;
 pub(crate) use read::Window;
-pub use read::{Function, Table};
+pub use read::{Function, Layout, Table};
 pub use write::{OffsetWidth, write_function};
 
 /// The section of entries. Its name is a C identifier, so linkers define `__start_` and `__stop_` symbols for it.

@@ -93,12 +93,33 @@ impl<'a> Column<'a> {
     }
 }
 
+/// What leads from a function's frame to its caller's.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout<'a> {
+    pub frame: FrameRule,
+    saved: &'a [u8],
+}
+
+impl<'a> Layout<'a> {
+    /// The slots of the caller's registers. The list ends after its first error.
+    #[inline]
+    pub fn saved_registers(&self) -> impl Iterator<Item = Result<SavedRegister, Error>> + use<'a> {
+        let mut reader = Reader(self.saved);
+        std::iter::from_fn(move || {
+            if reader.0.is_empty() {
+                return None;
+            }
+            let slot = reader.unsigned().and_then(|register| Ok(SavedRegister { register, offset: reader.signed()? }));
+            Some(slot.inspect_err(|_| reader = Reader::default()))
+        })
+    }
+}
+
 /// One function's data, with only its header decoded.
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
-    pub frame: FrameRule,
+    pub layout: Layout<'a>,
     count: u32,
-    saved: &'a [u8],
     offsets: Column<'a>,
     window_positions: Column<'a>,
     body_positions: Column<'a>,
@@ -127,27 +148,13 @@ impl<'a> Function<'a> {
             return Err(Error::Damaged("the code offsets take no space"));
         }
         Ok(Self {
-            frame,
+            layout: Layout { frame, saved: reader.take(saved_size)? },
             count,
-            saved: reader.take(saved_size)?,
             offsets: Column::read(&mut reader, count, widths)?,
             window_positions: Column::read(&mut reader, count, widths >> 2)?,
             body_positions: Column::read(&mut reader, count, widths >> 4)?,
             windows: reader.take(windows_size)?,
             bodies: reader.0,
-        })
-    }
-
-    /// The slots of the caller's registers. The list ends after its first error.
-    #[inline]
-    pub fn saved_registers(&self) -> impl Iterator<Item = Result<SavedRegister, Error>> + use<'a> {
-        let mut reader = Reader(self.saved);
-        std::iter::from_fn(move || {
-            if reader.0.is_empty() {
-                return None;
-            }
-            let slot = reader.unsigned().and_then(|register| Ok(SavedRegister { register, offset: reader.signed()? }));
-            Some(slot.inspect_err(|_| reader = Reader::default()))
         })
     }
 
@@ -173,7 +180,7 @@ impl<'a> Function<'a> {
             if head & HAS_CONVENTION != 0 { (reader.unsigned()?, reader.unsigned()?) } else { (0, 0) };
         let live_out_count = if head & HAS_LIVE_OUTS != 0 { reader.unsigned()? } else { 0 };
         let live_outs = reader.take_items(live_out_count, LIVE_OUT_SIZE)?;
-        let encoding = Encoding::Compact { frame_register: self.frame.frame_register };
+        let encoding = Encoding::Compact { frame_register: self.layout.frame.frame_register };
         let values = Locations { reader, remaining: narrow(head >> TAG_BITS)?, encoding };
         let (kind, roots) = if head & IS_STATEPOINT != 0 {
             (RecordKind::Statepoint { calling_convention, flags }, RootSource::Compact(self.window(index)?))
@@ -187,8 +194,9 @@ impl<'a> Function<'a> {
     fn window(&self, index: u32) -> Result<Window<'a>, Error> {
         let mut reader = Reader::at(self.windows, self.window_positions.get(index) as usize)?;
         let record = index.checked_sub(reader.unsigned()?).ok_or(Error::Damaged("a record is outside its window"))?;
-        let remaining = reader.unsigned()?;
-        Ok(Window { reader, remaining, record, frame_register: self.frame.frame_register })
+        let head: u64 = reader.unsigned()?;
+        let (remaining, has_derived) = (narrow(head >> 1)?, head & 1 != 0);
+        Ok(Window { reader, remaining, has_derived, record, frame_register: self.layout.frame.frame_register })
     }
 }
 
@@ -197,6 +205,7 @@ impl<'a> Function<'a> {
 pub(crate) struct Window<'a> {
     reader: Reader<'a>,
     remaining: u32,
+    pub has_derived: bool,
     /// Counted from the window's first record.
     record: u32,
     frame_register: u16,

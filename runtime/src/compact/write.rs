@@ -75,7 +75,8 @@ fn encode_windows(maps: &FunctionMaps) -> (Vec<u8>, Vec<u32>) {
         listed.extend(std::iter::from_fn(|| waiting.next_if(|root| root.records.start < window.end)));
         positions.resize(window.end as usize, bytes.len() as u32);
         write_unsigned(&mut bytes, window.start);
-        write_unsigned(&mut bytes, listed.len() as u64);
+        let has_derived = listed.iter().any(|root| root.base != root.derived);
+        write_unsigned(&mut bytes, (listed.len() as u64) << 1 | u64::from(has_derived));
         listed.iter().for_each(|root| write_root(&mut bytes, root, &window, maps.frame.frame_register));
     }
     (bytes, positions)
