@@ -1,1 +1,6 @@
 //! A compiler back end for language runtimes.
+
+pub mod error;
+pub mod ir;
+
+pub use error::{Error, Result, Span};

@@ -1,0 +1,375 @@
+//! What a node of the IR does, and the small facts that qualify it.
+
+use super::Align;
+use super::keywords::{keyword_enum, keyword_flags};
+
+keyword_enum! {
+    /// The operation of a node. Each comment lists the operands.
+    ///
+    /// The opcodes up to `Metadata` are never in a block. A cast, binary operation or `GetElementPtr` that is in no
+    /// block is a constant expression.
+    Opcode {
+        /// A parameter of the function.
+        Arg = "argument",
+        /// A parameter of a block: LLVM's phi.
+        Param = "phi",
+        /// An integer of up to 64 bits.
+        Int = "integer constant",
+        /// A float of up to 64 bits.
+        Float = "float constant",
+        /// An integer or float of more than 64 bits.
+        Wide = "wide constant",
+        /// The null pointer, the `none` token, or an all-zero vector or aggregate. Never an integer or a float.
+        Zero = "zeroinitializer",
+        Undef = "undef",
+        Poison = "poison",
+        /// The address of a global, plus a byte offset.
+        Global = "global",
+        BlockAddress = "blockaddress",
+        /// A constant struct, array or vector: its members.
+        Aggregate = "aggregate constant",
+        /// A constant array of integers or floats, as bytes. Only in initialisers, never in a function.
+        Data = "data constant",
+        /// The callee of a call to inline assembly.
+        InlineAsm = "asm",
+        /// A metadata argument of an intrinsic.
+        Metadata = "metadata",
+
+        Add = "add",
+        Sub = "sub",
+        Mul = "mul",
+        UDiv = "udiv",
+        SDiv = "sdiv",
+        URem = "urem",
+        SRem = "srem",
+        Shl = "shl",
+        LShr = "lshr",
+        AShr = "ashr",
+        And = "and",
+        Or = "or",
+        Xor = "xor",
+        FAdd = "fadd",
+        FSub = "fsub",
+        FMul = "fmul",
+        FDiv = "fdiv",
+        FRem = "frem",
+
+        Trunc = "trunc",
+        ZExt = "zext",
+        SExt = "sext",
+        FpTrunc = "fptrunc",
+        FpExt = "fpext",
+        FpToUi = "fptoui",
+        FpToSi = "fptosi",
+        UiToFp = "uitofp",
+        SiToFp = "sitofp",
+        PtrToInt = "ptrtoint",
+        IntToPtr = "inttoptr",
+        Bitcast = "bitcast",
+        AddrSpaceCast = "addrspacecast",
+
+        FNeg = "fneg",
+        Freeze = "freeze",
+        ICmp = "icmp",
+        FCmp = "fcmp",
+        /// Condition, value if true, value if false.
+        Select = "select",
+        /// Base, indices.
+        GetElementPtr = "getelementptr",
+        /// Vector, index.
+        ExtractElement = "extractelement",
+        /// Vector, element, index.
+        InsertElement = "insertelement",
+        /// Two vectors and the constant mask.
+        ShuffleVector = "shufflevector",
+        /// Aggregate, constant i32 indices.
+        ExtractValue = "extractvalue",
+        /// Aggregate, member, constant i32 indices.
+        InsertValue = "insertvalue",
+
+        /// Element count.
+        Alloca = "alloca",
+        /// Address.
+        Load = "load",
+        /// Address, value.
+        Store = "store",
+        /// Address, value.
+        AtomicRmw = "atomicrmw",
+        /// Address, expected value, new value.
+        CmpXchg = "cmpxchg",
+        Fence = "fence",
+        /// Address of the list.
+        VaArg = "va_arg",
+        /// Clauses: a pointer is a catch, an array is a filter. It is the first instruction of its block.
+        LandingPad = "landingpad",
+        /// Callee, arguments, the operands of bundles.
+        Call = "call",
+
+        /// As `Call`. Edges: normal, unwind. The result may be an argument of the normal edge.
+        Invoke = "invoke",
+        /// As `Call`. Edges: fall-through, then the indirect targets.
+        CallBr = "callbr",
+        /// The result, if there is one.
+        Ret = "ret",
+        /// One edge.
+        Jump = "jump",
+        /// Condition. Edges: true, false.
+        Branch = "br",
+        /// Selector, then a constant for each case. Edges: default, then one for each case.
+        Switch = "switch",
+        /// Address. One edge for each possible target.
+        IndirectBr = "indirectbr",
+        /// The exception.
+        Resume = "resume",
+        Unreachable = "unreachable",
+    }
+}
+
+impl Opcode {
+    const fn is_between(self, first: Opcode, last: Opcode) -> bool {
+        first as u8 <= self as u8 && self as u8 <= last as u8
+    }
+
+    /// Whether this is arithmetic or logic on two operands of the result's type.
+    pub const fn is_binary(self) -> bool {
+        self.is_between(Opcode::Add, Opcode::FRem)
+    }
+
+    pub const fn is_float_binary(self) -> bool {
+        self.is_between(Opcode::FAdd, Opcode::FRem)
+    }
+
+    pub const fn is_commutative(self) -> bool {
+        matches!(self, Opcode::Add | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor | Opcode::FAdd | Opcode::FMul)
+    }
+
+    pub const fn is_cast(self) -> bool {
+        self.is_between(Opcode::Trunc, Opcode::AddrSpaceCast)
+    }
+
+    /// Whether this is an instruction whose result depends on its operands alone. A division may still trap.
+    pub const fn is_pure(self) -> bool {
+        self.is_between(Opcode::Add, Opcode::InsertValue)
+    }
+
+    /// Whether the node has a [`MemoryAccess`].
+    pub const fn is_memory_access(self) -> bool {
+        self.is_between(Opcode::Load, Opcode::Fence)
+    }
+
+    /// Whether this is `Call`, `Invoke` or `CallBr`.
+    pub const fn is_call(self) -> bool {
+        self.is_between(Opcode::Call, Opcode::CallBr)
+    }
+
+    pub const fn is_terminator(self) -> bool {
+        self.is_between(Opcode::Invoke, Opcode::Unreachable)
+    }
+}
+
+keyword_flags! {
+    /// What an instruction promises about its operands, and other one-bit facts.
+    Flags: u16 {
+        INBOUNDS = "inbounds",
+        NUW = "nuw",
+        NSW = "nsw",
+        EXACT = "exact",
+        DISJOINT = "disjoint",
+        NNEG = "nneg",
+        SAME_SIGN = "samesign",
+        REASSOC = "reassoc",
+        NO_NANS = "nnan",
+        NO_INFS = "ninf",
+        NO_SIGNED_ZEROS = "nsz",
+        RECIPROCAL = "arcp",
+        CONTRACT = "contract",
+        APPROXIMATE = "afn",
+        /// On a landing pad.
+        CLEANUP = "cleanup",
+    }
+}
+
+impl Flags {
+    /// All the fast-math flags.
+    pub const FAST: Flags = Flags(Flags::CLEANUP.0 - Flags::REASSOC.0);
+}
+
+keyword_enum! {
+    /// The condition of an `icmp`.
+    IntPredicate {
+        Eq = "eq",
+        Ne = "ne",
+        Ugt = "ugt",
+        Uge = "uge",
+        Ult = "ult",
+        Ule = "ule",
+        Sgt = "sgt",
+        Sge = "sge",
+        Slt = "slt",
+        Sle = "sle",
+    }
+}
+
+impl IntPredicate {
+    /// The condition that holds when this one doesn't.
+    #[must_use]
+    pub const fn inverse(self) -> Self {
+        use IntPredicate::*;
+        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+    }
+
+    /// The same condition with the operands exchanged.
+    #[must_use]
+    pub const fn swapped(self) -> Self {
+        use IntPredicate::*;
+        [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
+    }
+
+    pub const fn is_signed(self) -> bool {
+        self as u8 >= IntPredicate::Sgt as u8
+    }
+}
+
+keyword_enum! {
+    /// The condition of an `fcmp`. Bits 0 to 3 of its number say whether it holds for equal, greater, less, unordered.
+    FloatPredicate {
+        False = "false",
+        Oeq = "oeq",
+        Ogt = "ogt",
+        Oge = "oge",
+        Olt = "olt",
+        Ole = "ole",
+        One = "one",
+        Ord = "ord",
+        Uno = "uno",
+        Ueq = "ueq",
+        Ugt = "ugt",
+        Uge = "uge",
+        Ult = "ult",
+        Ule = "ule",
+        Une = "une",
+        True = "true",
+    }
+}
+
+impl FloatPredicate {
+    /// The condition that holds when this one doesn't.
+    #[must_use]
+    pub const fn inverse(self) -> Self {
+        Self::ALL[self as usize ^ 0b1111]
+    }
+
+    /// The same condition with the operands exchanged.
+    #[must_use]
+    pub const fn swapped(self) -> Self {
+        let bits = self as usize;
+        Self::ALL[bits & 0b1001 | (bits & 0b0010) << 1 | (bits & 0b0100) >> 1]
+    }
+}
+
+keyword_enum! {
+    /// How an access is ordered against those of other threads.
+    #[derive(Default)]
+    Ordering {
+        #[default]
+        NotAtomic = "",
+        Unordered = "unordered",
+        Monotonic = "monotonic",
+        Acquire = "acquire",
+        Release = "release",
+        AcqRel = "acq_rel",
+        SeqCst = "seq_cst",
+    }
+}
+
+keyword_enum! {
+    /// The operation of an `atomicrmw`.
+    #[derive(Default)]
+    RmwOp {
+        #[default]
+        Xchg = "xchg",
+        Add = "add",
+        Sub = "sub",
+        And = "and",
+        Nand = "nand",
+        Or = "or",
+        Xor = "xor",
+        Max = "max",
+        Min = "min",
+        UMax = "umax",
+        UMin = "umin",
+        FAdd = "fadd",
+        FSub = "fsub",
+        FMax = "fmax",
+        FMin = "fmin",
+        UIncWrap = "uinc_wrap",
+        UDecWrap = "udec_wrap",
+        USubCond = "usub_cond",
+        USubSat = "usub_sat",
+        FMaximum = "fmaximum",
+        FMinimum = "fminimum",
+    }
+}
+
+impl RmwOp {
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
+    }
+}
+
+/// How a load, store, `atomicrmw`, `cmpxchg` or fence touches memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MemoryAccess {
+    pub align: Align,
+    pub ordering: Ordering,
+    /// The ordering of a `cmpxchg` that fails.
+    pub failure_ordering: Ordering,
+    /// The operation of an `atomicrmw`.
+    pub operation: RmwOp,
+    pub volatile: bool,
+    /// Whether a `cmpxchg` may fail for no reason.
+    pub weak: bool,
+    /// `syncscope("singlethread")`.
+    pub single_thread: bool,
+}
+
+impl MemoryAccess {
+    /// An access that is neither volatile nor atomic.
+    pub fn plain(align: Align) -> Self {
+        MemoryAccess { align, ..Self::default() }
+    }
+
+    /// Whether the access is neither volatile nor atomic.
+    pub fn is_plain(self) -> bool {
+        !self.volatile && self.ordering == Ordering::NotAtomic
+    }
+
+    /// The form that a node's immediate holds.
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from_le_bytes([
+            self.align.log2(),
+            self.ordering as u8,
+            self.failure_ordering as u8,
+            self.operation as u8,
+            self.volatile.into(),
+            self.weak.into(),
+            self.single_thread.into(),
+            0,
+        ])
+    }
+
+    #[inline]
+    pub(super) fn from_bits(bits: u64) -> Self {
+        let [align, ordering, failure, operation, volatile, weak, single_thread, _] = bits.to_le_bytes();
+        MemoryAccess {
+            align: Align::from_log2(align),
+            ordering: Ordering::ALL[usize::from(ordering)],
+            failure_ordering: Ordering::ALL[usize::from(failure)],
+            operation: RmwOp::ALL[usize::from(operation)],
+            volatile: volatile != 0,
+            weak: weak != 0,
+            single_thread: single_thread != 0,
+        }
+    }
+}
