@@ -1,5 +1,6 @@
 //! A compiler back end for language runtimes.
 
+pub mod analysis;
 pub mod error;
 pub mod ir;
 
