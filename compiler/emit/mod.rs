@@ -1,0 +1,31 @@
+//! Turns allocated machine IR into bytes or text, with the tables that describe it: stack maps, unwind rows and call
+//! sites.
+
+mod assembler;
+mod compiled;
+mod exceptions;
+mod listing;
+mod relax;
+mod unwind;
+
+use assembler::{Assembler, Buffers};
+pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Referent};
+pub use exceptions::ExceptionTable;
+pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
+
+use crate::error::Result;
+use crate::target::{Opcode, Operand, Target};
+
+/// Encodes one instruction or macro by itself, and with `naming` prints it too. Its symbols must not be blocks.
+pub fn assemble_instruction(
+    target: &'static Target,
+    opcode: Opcode,
+    operands: &[Operand],
+    naming: Option<Naming>,
+) -> Result<CompiledFunction> {
+    let mut assembler = Assembler::new(target, Buffers::default(), 0, naming);
+    assembler.put(opcode, operands);
+    let (code, fixups) = assembler.finish()?;
+    let assembly = assembler.listing.take().map(|listing| listing.finish(|label| assembler.offset_of(label)));
+    Ok(CompiledFunction { code, fixups, assembly, ..CompiledFunction::default() })
+}

@@ -1,0 +1,39 @@
+//! Questions about the operands of an instruction, whose addresses take several [`Operand`]s each.
+
+use super::{FixupId, Opcode, Operand, OperandKind, PReg, Target};
+
+impl Target {
+    /// How many [`Operand`]s these take together.
+    pub fn width_of(&self, kinds: &[OperandKind]) -> usize {
+        let width = |kind: &OperandKind| match *kind {
+            OperandKind::Address(set) => usize::from(self[set].width),
+            _ => 1,
+        };
+        kinds.iter().map(width).sum()
+    }
+
+    /// The fixup that an instruction takes its label or symbol with.
+    pub fn symbol_fixup(&self, opcode: Opcode) -> Option<FixupId> {
+        self[opcode].operands.iter().find_map(|kind| match *kind {
+            OperandKind::Symbol(fixup) => Some(fixup),
+            _ => None,
+        })
+    }
+
+    /// Gives the symbol among `operands` the fixup that `opcode` wants, so that they can pass from one instruction to
+    /// its stand-in.
+    pub fn retag_symbol(&self, opcode: Opcode, operands: &mut [Operand]) -> Option<FixupId> {
+        let wanted = self.symbol_fixup(opcode)?;
+        for operand in operands {
+            if let Operand::Symbol(fixup, ..) = operand {
+                *fixup = wanted;
+            }
+        }
+        Some(wanted)
+    }
+
+    /// The generator sees to it that every register that can be allocated or saved has one.
+    pub fn dwarf_number(&self, register: PReg) -> u16 {
+        self[register].dwarf.unwrap_or(u16::MAX)
+    }
+}
