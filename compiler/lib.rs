@@ -1,7 +1,10 @@
 //! A compiler back end for language runtimes.
 
 pub mod analysis;
+pub mod emit;
 pub mod error;
 pub mod ir;
+pub mod mir;
+pub mod target;
 
 pub use error::{Error, Result, Span};

@@ -41,7 +41,8 @@ impl ExceptionTable {
                 sites.extend_from_slice(Leb128::unsigned(field.into()).bytes());
             }
         }
-        let body = [&[DW_EH_PE_uleb128.0], Leb128::unsigned(sites.len() as u64).bytes(), &sites, &self.actions].concat();
+        let body =
+            [&[DW_EH_PE_uleb128.0], Leb128::unsigned(sites.len() as u64).bytes(), &sites, &self.actions].concat();
         out.push(DW_EH_PE_omit.0);
         if self.has_types() {
             out.push(TYPE_ENCODING);

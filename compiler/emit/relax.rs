@@ -24,7 +24,10 @@ pub(super) struct Elastic {
 enum ElasticKind {
     Branch(Branch),
     /// No padding at all if it would take more than `most` bytes.
-    Align { align: u32, most: u32 },
+    Align {
+        align: u32,
+        most: u32,
+    },
 }
 
 #[derive(Clone)]

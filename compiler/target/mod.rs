@@ -8,6 +8,7 @@ mod instruction;
 mod operand;
 mod pattern;
 mod register;
+mod shape;
 
 pub use facts::*;
 pub use instruction::*;
