@@ -44,6 +44,8 @@ pub struct Function {
     pub slot_roots: Vec<(Slot, i32)>,
     pub constants: Vec<PoolConstant>,
     pub jump_tables: Vec<Vec<MBlock>>,
+    pub handlers: Vec<Handler>,
+    pub type_infos: TypeInfos,
     pub frame: FrameNeeds,
 }
 
@@ -199,6 +201,8 @@ impl Function {
             slot_roots: Vec::new(),
             constants: Vec::new(),
             jump_tables: Vec::new(),
+            handlers: Vec::new(),
+            type_infos: TypeInfos::default(),
             frame: FrameNeeds::default(),
         }
     }
@@ -218,6 +222,8 @@ impl Function {
         self.slot_roots.clear();
         self.constants.clear();
         self.jump_tables.clear();
+        self.handlers.clear();
+        self.type_infos.clear();
         self.frame = FrameNeeds::default();
     }
 

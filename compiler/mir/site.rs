@@ -9,6 +9,7 @@ use std::ops::Range;
 use cranelift_entity::entity_impl;
 
 use crate::error::Span;
+use crate::ir::GlobalId;
 use crate::target::RegSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,8 +24,8 @@ pub struct Site {
     pub half_clobbers: RegSet,
     /// Destroyed at the start, so that no operand may be in one.
     pub scratch: RegSet,
-    /// It has an edge to a landing pad.
-    pub has_landing_pad: bool,
+    /// Set if it has an edge to a landing pad: an entry of `Function::handlers`.
+    pub handler: Option<u32>,
     pub may_unwind: bool,
     pub returns_twice: bool,
     pub record: Option<Record>,
@@ -66,4 +67,26 @@ pub struct Safepoint {
     pub listed_pairs: u32,
     /// How many `Slot` operands follow those, for stack objects that an explicit statepoint lists.
     pub listed_slots: u32,
+}
+
+/// Which exceptions a landing pad wants.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Handler {
+    pub is_cleanup: bool,
+    pub clauses: Vec<Clause>,
+}
+
+/// Types are named by their selectors, which [`selector_of`] gives.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Clause {
+    Catch(u32),
+    Filter(Vec<u32>),
+}
+
+/// The types that a function's landing pads name, in the order of their selectors. `None` stands for any type.
+pub type TypeInfos = indexmap::IndexSet<Option<GlobalId>, rustc_hash::FxBuildHasher>;
+
+/// The number that a landing pad receives when it catches this type, and that `llvm.eh.typeid.for` gives.
+pub fn selector_of(type_infos: &mut TypeInfos, type_info: Option<GlobalId>) -> u32 {
+    type_infos.insert_full(type_info).0 as u32 + 1
 }
