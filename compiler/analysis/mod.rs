@@ -4,6 +4,7 @@
 //! and none is worse than `edges * log(nodes)`.
 
 mod dominators;
+mod estimate;
 mod frequency;
 mod graph;
 mod loops;
@@ -35,6 +36,8 @@ pub struct ControlFlow {
     pub dominators: Dominators,
     pub loops: Loops,
     pub frequencies: Frequencies,
+    /// For each block, how likely it is to run, judged by where it leads.
+    warmth: Vec<f32>,
 }
 
 impl ControlFlow {

@@ -1,8 +1,10 @@
 //! What a call holds besides its operands: signature, convention, attributes, bundles and inline assembly.
 
+use smallvec::SmallVec;
+
 use super::keywords::{keyword_enum, keyword_flags};
 use super::list::List;
-use super::{FnAttrsId, Function, GlobalId, Intrinsic, Opcode, ParamAttrs, Type, Value};
+use super::{FnAttrsId, Function, GlobalId, Intrinsic, Opcode, ParamAttrs, Safepoint, Type, Value};
 
 /// A calling convention, by LLVM's number for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -143,6 +145,8 @@ struct Site {
     arg_attrs: List,
     bundles: List,
     bundle_operands: u32,
+    /// An index into `Calls::safepoints`, which is out of range if the call is none.
+    safepoint: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -151,6 +155,7 @@ pub(super) struct Calls {
     arg_attrs: Vec<ParamAttrs>,
     bundles: Vec<Bundle>,
     asms: Vec<InlineAsm>,
+    safepoints: Vec<Safepoint>,
 }
 
 impl Calls {
@@ -159,6 +164,7 @@ impl Calls {
         self.arg_attrs.clear();
         self.bundles.clear();
         self.asms.clear();
+        self.safepoints.clear();
     }
 }
 
@@ -172,6 +178,7 @@ impl Function {
             arg_attrs: List::new(&mut calls.arg_attrs, arg_attrs),
             bundles: List::new(&mut calls.bundles, bundles),
             bundle_operands: bundles.iter().map(|bundle| bundle.len).sum(),
+            safepoint: u32::MAX,
         });
         CallSite(calls.sites.len() as u32 - 1)
     }
@@ -244,6 +251,36 @@ impl Function {
     /// The operands of the call's bundle with this tag.
     pub fn bundle(&self, call: Value, tag: BundleTag) -> Option<&[Value]> {
         self.bundles(call).find(|bundle| bundle.0 == tag).map(|bundle| bundle.1)
+    }
+
+    /// Gives a call this bundle as its last, in place of any with the same tag. `None` only removes.
+    pub fn set_bundle(&mut self, call: Value, tag: BundleTag, members: Option<&[Value]>) {
+        let mut operands = SmallVec::<[Value; 32]>::from_slice(&self.operands(call)[..=self.call_args(call).len()]);
+        let mut bundles = SmallVec::<[Bundle; 3]>::new();
+        for (tag, members) in self.bundles(call).filter(|bundle| bundle.0 != tag).chain(members.map(|new| (tag, new))) {
+            bundles.push(Bundle { tag, len: members.len() as u32 });
+            operands.extend_from_slice(members);
+        }
+        self.set_operands(call, &operands);
+        let index = self.immediate(call) as usize;
+        let site = &mut self.calls.sites[index];
+        site.bundles.assign(&mut self.calls.bundles, &bundles);
+        site.bundle_operands = bundles.iter().map(|bundle| bundle.len).sum();
+    }
+
+    /// The description of any value that is a safepoint.
+    #[inline]
+    pub fn safepoint(&self, value: Value) -> Option<Safepoint> {
+        let site = self.opcode(value).is_call().then(|| self.site(value))?;
+        self.calls.safepoints.get(site.safepoint as usize).copied()
+    }
+
+    /// Makes a call a safepoint, which is never a tail call.
+    pub fn set_safepoint(&mut self, call: Value, safepoint: Safepoint) {
+        let index = self.immediate(call) as usize;
+        let site = &mut self.calls.sites[index];
+        (site.safepoint, site.info.tail) = (self.calls.safepoints.len() as u32, TailKind::None);
+        self.calls.safepoints.push(safepoint);
     }
 
     /// Makes the callee of a call to inline assembly.

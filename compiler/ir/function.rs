@@ -11,7 +11,7 @@ use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use super::call::Calls;
 use super::list::List;
-use super::{BlockLabel, DebugLocation, DebugRecord, GlobalId, Opcode, Type, Value, Values};
+use super::{BlockLabel, DebugLocation, DebugRecord, GlobalId, Opcode, StackRoot, Type, Value, Values};
 
 /// A basic block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +47,9 @@ pub struct Function {
     /// The blocks whose address is taken.
     pub labels: Vec<(BlockLabel, Block)>,
     pub debug_records: Vec<DebugRecord>,
+    /// Whether safepoints have been found and references are to be tracked.
+    pub is_managed: bool,
+    pub stack_roots: Vec<StackRoot>,
     values: Values,
     arg_count: u32,
     blocks: Vec<BlockData>,
@@ -64,6 +67,8 @@ impl Default for Function {
             id: GlobalId::reserved_value(),
             labels: Vec::new(),
             debug_records: Vec::new(),
+            is_managed: false,
+            stack_roots: Vec::new(),
             values: Values::default(),
             arg_count: 0,
             blocks: Vec::new(),
@@ -97,6 +102,8 @@ impl Function {
     pub fn clear(&mut self) {
         self.labels.clear();
         self.debug_records.clear();
+        self.is_managed = false;
+        self.stack_roots.clear();
         self.values.clear();
         self.arg_count = 0;
         self.blocks.clear();
