@@ -22,6 +22,7 @@ pub struct TargetFacts {
     pub jump: Opcode,
     pub nops: &'static [Opcode],
     pub float_conditions: &'static [Condition],
+    pub quad_mode: &'static str,
     pub function_align: i32,
     pub loop_align: i32,
     pub inst_align: i32,

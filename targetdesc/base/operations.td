@@ -82,6 +82,7 @@ def given : Op<0>;          // A parameter or the result of a call.
 def undefined : Op<0>;
 def stack_address : Op<0>;
 def opaque_copy : Op<1>;    // A copy that nothing looks through.
+let HasEffect = true in def pseudo : Op<0>;
 
 // (bits): a floating-point constant. Those that no pattern takes are loaded from memory.
 def fconst : Op<1>;

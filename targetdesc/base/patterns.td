@@ -37,7 +37,7 @@ class TreeRule<dag from, dag to> {
   list<Type> Types = [i32, i64];  // Of the root.
 }
 def width : Word;
-// Always worth doing. It doesn't take apart a value that is already used elsewhere.
+// Always worth doing, even if the inner values have other uses.
 class Rewrite<dag from, dag to> : TreeRule<from, to>;
 // For an operation that is not legal. The first is taken whose right side is legal, or failing that the last.
 class Expand<dag from, dag to> : TreeRule<from, to>;

@@ -28,6 +28,7 @@ class Target<string triple, list<string> names> {
   list<Inst> Nops;                  // Padding takes the longest that fits.
   // What `br_if`, `set` and `select` can ask after `fcmp`. The rest are made by swapping operands, or from two.
   list<Condition> FloatConditions;
+  string QuadMode = "tf";           // What libgcc calls f128 in the names of its routines.
   int FunctionAlign = 16;
   int LoopAlign = 16;
   int InstAlign = 1;
