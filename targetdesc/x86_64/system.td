@@ -1,0 +1,21 @@
+// Padding, and instructions that only inline assembly and intrinsics ask for.
+
+// An assembler would drop a displacement of zero, so these have another.
+def NOP1 : Bare<"nop", (seq 0x90)>;
+def NOP2 : Bare<"xchgw %ax, %ax", (seq 0x66, 0x90)>;
+def NOP3 : Bare<"nopl (%rax)", (seq 0x0F, 0x1F, 0x00)>;
+def NOP4 : Bare<"nopl 1(%rax)", (seq 0x0F, 0x1F, 0x40, 1)>;
+def NOP5 : Bare<"nopl 1(%rax,%rax)", (seq 0x0F, 0x1F, 0x44, 0x00, 1)>;
+def NOP6 : Bare<"nopw 1(%rax,%rax)", (seq 0x66, NOP5.Body)>;
+def NOP7 : Bare<"nopl 256(%rax)", (seq 0x0F, 0x1F, 0x80, (u32 256))>;
+def NOP8 : Bare<"nopl 256(%rax,%rax)", (seq 0x0F, 0x1F, 0x84, 0x00, (u32 256))>;
+def NOP9 : Bare<"nopw 256(%rax,%rax)", (seq 0x66, NOP8.Body)>;
+
+def PAUSE : Bare<"pause", (seq 0xF3, 0x90)>;
+def CPUID : Bare<"cpuid", (seq 0x0F, 0xA2)>;
+def RDTSC : Bare<"rdtsc", (seq 0x0F, 0x31)>;
+def XGETBV : Bare<"xgetbv", (seq 0x0F, 0x01, 0xD0)>;
+def SYSCALL : Bare<"syscall", (seq 0x0F, 0x05)>;
+def LFENCE : Bare<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
+def MFENCE : Bare<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
+def SFENCE : Bare<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
