@@ -11,6 +11,9 @@
 //!
 //! No two edges of a block lead to the same block. Flags are no operands: an instruction that reads them gets those of
 //! the nearest writer before it in its block, and no call lies between the two.
+//!
+//! After allocation there are no virtual registers, block parameters, `COPY`s or `UNDEFINED`s, and `order` is another
+//! reverse postorder. A landing pad may then be reached by a jump too, from a pad that the allocator put on its edge.
 
 mod site;
 
@@ -42,6 +45,8 @@ pub struct Function {
     pub recorded_sizes: Vec<u16>,
     /// Words of stack objects that are roots at every safepoint.
     pub slot_roots: Vec<(Slot, i32)>,
+    /// After allocation: where the references are.
+    pub roots: Vec<Root>,
     pub constants: Vec<PoolConstant>,
     pub jump_tables: Vec<Vec<MBlock>>,
     pub handlers: Vec<Handler>,
@@ -61,6 +66,8 @@ pub struct Block {
     /// The number of the IR block whose `blockaddress` this is. Such a block has no parameters, and only indirect jumps
     /// reach it, so an edge to it can't be split: its moves go at its top.
     pub address_of: Option<u32>,
+    /// The entry of `jump_tables` that it jumps through. No other block uses that table.
+    pub jump_table: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -199,6 +206,7 @@ impl Function {
             sites: PrimaryMap::new(),
             recorded_sizes: Vec::new(),
             slot_roots: Vec::new(),
+            roots: Vec::new(),
             constants: Vec::new(),
             jump_tables: Vec::new(),
             handlers: Vec::new(),
@@ -220,6 +228,7 @@ impl Function {
         self.sites.clear();
         self.recorded_sizes.clear();
         self.slot_roots.clear();
+        self.roots.clear();
         self.constants.clear();
         self.jump_tables.clear();
         self.handlers.clear();

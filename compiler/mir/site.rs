@@ -10,7 +10,7 @@ use cranelift_entity::entity_impl;
 
 use crate::error::Span;
 use crate::ir::GlobalId;
-use crate::target::RegSet;
+use crate::target::{Operand, RegSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SiteId(u32);
@@ -29,6 +29,26 @@ pub struct Site {
     pub may_unwind: bool,
     pub returns_twice: bool,
     pub record: Option<Record>,
+    /// After allocation, for a patchpoint: the registers whose contents are needed after it.
+    pub live_outs: RegSet,
+    /// After allocation, for a safepoint: its number. They count up from zero, in the order of `Function::insts`.
+    pub safepoint_number: u32,
+}
+
+impl Site {
+    pub fn is_safepoint(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| record.safepoint.is_some())
+    }
+}
+
+/// A reference that stays in one place through a run of safepoints. It is its own base.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root {
+    /// A `Reg` or an `InSlot`. A listed pair may name the same place.
+    pub location: Operand,
+    pub bytes: u16,
+    /// Values of [`Site::safepoint_number`].
+    pub safepoints: Range<u32>,
 }
 
 #[derive(Clone, Debug)]
