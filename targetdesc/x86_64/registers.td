@@ -46,7 +46,6 @@ def EDX : Only<GR32, RDX>;
 def CL : Only<GR8, RCX>;
 
 defvar Xmms = Span<"XMM", 0, 15>.Regs;
-defvar VectorTypes = [v2i64, v4i32, v8i16, v16i8, v4f32, v2f64];
 def FR32 : Direct<[f32], 0, Xmms>;
 def FR64 : Direct<[f64], 0, Xmms>;
 def VR : Direct<!listconcat(VectorTypes, [f128]), 0, Xmms>;

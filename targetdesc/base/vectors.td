@@ -1,0 +1,112 @@
+// Operations on 128-bit vectors. Lane 0 is the one at the lowest address.
+//
+// The legaliser splits wider vectors, and keeps a shorter one in the low lanes of a register. A target with no Storage
+// for v4i32 gets scalars only. One that has it has it for all six types, and must give, as a pattern or an Expand:
+//   load, store, select, and, or, xor, splat, insert_lane, extract_lane, zip_low, zip_high   for every type
+//   add, sub, lanes_equal, lanes_greater, shl_all, lshr_all, ashr_all, unzip_even            for the integer types
+//   lanes_equal, lanes_greater, lanes_at_least                                               for the float types
+// Everything else is optional: the legaliser makes it from these, or works lane by lane.
+//
+// Scalar operations apply to each lane: mul, smin, abs, popcount, shl, fadd, fma, fneg, ffloor and so on. A conversion
+// between types with different numbers of lanes (fpext, fptrunc, sitofp, fptosi) reads and writes the low two.
+// A constant whose halves are equal is first offered as `(fconst bits)`, so complement is (xor $x, (fconst -1)).
+
+defvar IntegerVectors = [v2i64, v4i32, v8i16, v16i8];
+defvar FloatVectors = [v4f32, v2f64];
+defvar VectorTypes = !listconcat(IntegerVectors, FloatVectors);
+
+// Lanes of 8 and 16 bits are i32 scalars, and come out zero-extended. A lane's number is a constant.
+def splat : Op<1>;
+def first_lane : Op<1>;     // (scalar): the other lanes are undefined. Short vectors are loaded as an f32 or f64 lane.
+def insert_lane : Op<3>;    // (vector, scalar, number)
+def extract_lane : Op<2>;   // (vector, number)
+
+// (vector, i32 amount), where the amount is less than a lane's width.
+def shl_all : Op<2>;
+def lshr_all : Op<2>;
+def ashr_all : Op<2>;
+
+def sadd_sat : Commutative;
+def uadd_sat : Commutative;
+def ssub_sat : Op<2>;
+def usub_sat : Op<2>;
+
+// These give a mask, each of whose lanes is all ones or all zeros. It has the type of the operands, even for floats.
+def lanes_equal : Commutative;
+def lanes_greater : Op<2>;  // Signed, or ordered.
+def lanes_at_least : Op<2>; // Ordered; only for floats.
+def lanes_above : Op<2>;    // Unsigned.
+def select_lanes : Op<3>;   // (mask, if set, if clear), all of one type.
+def lane_signs : Op<1>;     // The i32 whose bit n is the top bit of lane n.
+def sum_lanes : Op<1>;      // A scalar. Above a narrow lane's width, its bits are undefined.
+
+// From half of the lanes, to the integer type whose lanes are twice as wide.
+def sext_low : Op<1>;
+def sext_high : Op<1>;
+def zext_low : Op<1>;
+def zext_high : Op<1>;
+// Two masks as one with lanes half as wide, those of the first operand first.
+def narrow_masks : Op<2>;
+
+def zip_low : Op<2>;        // a0 b0 a1 b1 ...
+def zip_high : Op<2>;       // The same, from the upper halves.
+def unzip_even : Op<2>;     // a0 a2 ... b0 b2 ...
+def unzip_odd : Op<2>;
+def slide_bytes : Op<3>;    // (a, b, n) on v16i8: the bytes of a from the nth on, then those of b. 0 < n < 16.
+// The last operand is an i64 constant, whose nth group of four bits says which lane becomes lane n. An immediate kind
+// picks the orders that an instruction can make.
+def permute : Op<2>;        // (a, order)
+def shuffle : Op<3>;        // (a, b, order), where the lanes of b follow those of a. Not for v16i8.
+def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 16.
+
+foreach to = VectorTypes in
+  foreach from = !listremove(VectorTypes, [to]) in
+    def : Pat<(to (bitcast from:$a)), (same $a)>;
+
+defvar AllOnes = (fconst -1);
+let Types = VectorTypes in
+def : Expand<(select_lanes $mask, $a, $b), (or (and $a, $mask), (and (xor $mask, AllOnes), $b))>;
+
+let Types = IntegerVectors in {
+  def : Expand<(smin $a, $b), (select_lanes (lanes_greater $b, $a), $a, $b)>;
+  def : Expand<(smax $a, $b), (select_lanes (lanes_greater $a, $b), $a, $b)>;
+  def : Expand<(umin $a, $b), (sub $a, (usub_sat $a, $b))>;
+  def : Expand<(umax $a, $b), (add $b, (usub_sat $a, $b))>;
+  def : Expand<(umin $a, $b), (select_lanes (lanes_above $b, $a), $a, $b)>;
+  def : Expand<(umax $a, $b), (select_lanes (lanes_above $a, $b), $a, $b)>;
+  def : Expand<(abs $a), (smax $a, (sub (fconst 0), $a))>;
+  def : Expand<(abs $a), (sub (xor $a, (lanes_greater (fconst 0), $a):$sign), $sign)>;
+  def : Expand<(usub_sat $a, $b), (and (sub $a, $b), (lanes_above $a, $b))>;
+  def : Expand<(uadd_sat $a, $b), (or (add $a, $b):$sum, (lanes_above $a, $sum))>;
+}
+
+// The top bit of each lane, in half of a vector.
+class LaneSigns<Type type, int half> {
+  Type Ty = type;
+  dag Mask = (fconst half);
+  dag Others = (fconst !xor(half, -1));
+}
+defvar Signs64 = !shl(1, 63);
+defvar Signs32 = !or(Signs64, !shl(1, 31));
+defvar Signs16 = !or(Signs32, !srl(Signs32, 16));
+defvar Signs8 = !or(Signs16, !srl(Signs16, 8));
+
+foreach signs = [LaneSigns<v2i64, Signs64>, LaneSigns<v4i32, Signs32>, LaneSigns<v8i16, Signs16>,
+                 LaneSigns<v16i8, Signs8>] in
+  let Types = [signs.Ty] in
+  def : Expand<(lanes_above $a, $b), (lanes_greater (xor $a, signs.Mask:$flip), (xor $b, $flip))>;
+
+foreach signs = [LaneSigns<v2f64, Signs64>, LaneSigns<v4f32, Signs32>] in
+  let Types = [signs.Ty] in {
+    def : Expand<(fneg $a), (xor $a, signs.Mask)>;
+    def : Expand<(fabs $a), (and $a, signs.Others)>;
+    def : Expand<(fcopysign $a, $b), (or (and $a, signs.Others), (and $b, signs.Mask))>;
+  }
+
+// A function that LLVM has for one target, without the "llvm." before its name. Its arguments are the inputs of the
+// instruction, which are registers and immediates, and its results are the first outputs. On vectors of several
+// registers, the instruction is repeated for each. The target lists these in `Intrinsics`.
+class Intrinsic<string name, Inst instruction> {
+  string Name = name;
+  Inst Instruction = instruction;
+}
