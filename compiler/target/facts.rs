@@ -14,6 +14,7 @@ pub struct TargetFacts {
     /// A list of features is always their set, with all that they imply.
     pub default_features: Features,
     pub reserved: &'static [PReg],
+    pub zero_register: Option<PReg>,
     pub c: Convention,
     pub varargs: VaList,
     pub stack: Frame,

@@ -3,6 +3,7 @@
 include "base/operations.td"
 include "base/operands.td"
 include "base/instructions.td"
+include "base/branches.td"
 include "base/pseudos.td"
 include "base/patterns.td"
 include "base/vectors.td"

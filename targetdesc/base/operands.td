@@ -41,10 +41,12 @@ class Imm<code fits, code encoded = [{ v }]> : Kind {
 }
 def imm64 : Imm<[{ true }]>;
 def nonzero : Imm<[{ v != 0 }]>;
-class Between<int least, int most> : Imm<"(" # least # "..=" # most # ").contains(&v)">;
+def low_mask : Imm<[{ v > 0 && v & v.wrapping_add(1) == 0 }]>;
+def single_bit : Imm<[{ v.count_ones() == 1 }]>;
+class Between<int first, int last> : Imm<"(" # first # "..=" # last # ").contains(&v)">;
 class Signed<int width> : Between<!sub(0, !shl(1, !sub(width, 1))), !sub(!shl(1, !sub(width, 1)), 1)>;
 class Unsigned<int width> : Between<0, !sub(!shl(1, width), 1)>;
-foreach n = [8, 16, 32] in {
+foreach n = [4, 5, 6, 8, 16, 32] in {
   def simm#n : Signed<n>;
   def uimm#n : Unsigned<n>;
 }
@@ -55,6 +57,13 @@ def negated : Calc<[{ v.wrapping_neg() }]>;
 def complement : Calc<[{ !v }]>;
 def sum : Calc<[{ v.wrapping_add(w) }]>;
 def difference : Calc<[{ v.wrapping_sub(w) }]>;
+def masked : Calc<[{ v & w }]>;
+def least : Calc<[{ v.min(w) }]>;
+def signed_word : Calc<[{ i64::from(v as i32) }]>;
+def lowest_one : Calc<[{ i64::from(v.trailing_zeros()) }]>;
+def highest_one : Calc<[{ 63 - i64::from(v.leading_zeros()) }]>;
+// Whether mask `v` is one run of ones that starts at bit `w`.
+def is_run_from : Calc<[{ i64::from(v.trailing_zeros() == w as u32 && (v >> w) & (v >> w).wrapping_add(1) == 0) }]>;
 
 // An immediate with a few values, each with its own field and spelling, such as a set of conditions.
 class Choice<Named name, string asm, int encoded> {
@@ -88,6 +97,7 @@ class Fixup<int elf, string asm, FixupOrigin origin, code fits = [{ true }], cod
   code Patch = patch;               // The bits to set in the `Bytes` bytes there.
   int Bytes = 4;
   int Align = 1;                    // In a pattern, matches only a symbol known to be this aligned.
+  bit DefinedHere = false;          // In a pattern, matches only a definition in this module that nothing can replace.
 }
 def fixup : Word;
 // A symbol that a description names itself.

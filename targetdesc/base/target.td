@@ -18,6 +18,7 @@ class Target<string triple, list<string> names> {
 
   list<Feature> DefaultFeatures = [];
   list<Reg> Reserved;               // Never allocated. The frame pointer is reserved only where it is used.
+  Reg ZeroRegister = ?;             // Stands for the constant 0 in any operand whose class lists it.
   Convention C;                     // Other conventions are found by their names.
   VaList Varargs;
   Frame Stack;
