@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod emit;
 pub mod error;
 pub mod ir;
+pub mod llvm;
 pub mod mir;
 pub mod target;
 

@@ -10,11 +10,13 @@ mod graph;
 mod loops;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 pub use dominators::Dominators;
 pub use frequency::Frequencies;
 pub use graph::{Edge, Graph, Node};
 pub use loops::{Loop, Loops};
+pub use verify::{Verifier, verify};
 
 /// Marks an empty entry in a table of nodes, edges or loops.
 const NONE: u32 = u32::MAX;

@@ -152,6 +152,8 @@ pub struct FnAttrs {
     pub memory: MemoryEffects,
     /// `alignstack`.
     pub stack_align: Option<Align>,
+    /// Text may give a function's alignment among its attributes. The reader moves it to the global.
+    pub(crate) align: Option<Align>,
     strings: Vec<(Box<str>, Box<str>)>,
 }
 
@@ -175,6 +177,16 @@ impl FnAttrs {
             Ok(index) => self.strings[index].1 = value.into(),
             Err(index) => self.strings.insert(index, (key.into(), value.into())),
         }
+    }
+
+    /// Adds the attributes of `other`.
+    pub fn merge(&mut self, other: &FnAttrs) {
+        self.flags |= other.flags;
+        self.memory.reads &= other.memory.reads;
+        self.memory.writes &= other.memory.writes;
+        self.stack_align = other.stack_align.or(self.stack_align);
+        self.align = other.align.or(self.align);
+        other.strings().for_each(|(key, value)| self.set_string(key, value));
     }
 
     pub fn remove_string(&mut self, key: &str) {

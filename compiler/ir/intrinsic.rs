@@ -31,6 +31,14 @@ macro_rules! intrinsics {
                 }
             }
 
+            /// A bit for each argument that must be a constant.
+            pub(super) const fn constant_args(self) -> u32 {
+                match self {
+                    $(Self::$variant => const { marked_params($signature) },)*
+                    Self::Other => 0,
+                }
+            }
+
             fn from_stem(stem: &str) -> Option<Self> {
                 match stem {
                     $($name => Some(Self::$variant),)*
@@ -243,6 +251,11 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    /// Whether its signature leaves a type open.
+    pub fn is_overloaded(self) -> bool {
+        ["int", "float", "ptr", "vector", "any"].iter().any(|class| self.signature().contains(class))
+    }
+
     /// The intrinsic that a function of this name is; `None` unless the name starts with `llvm.`.
     pub fn from_name(name: &str) -> Option<Intrinsic> {
         let mut stem = name.strip_prefix("llvm.")?;
@@ -267,4 +280,17 @@ fn spells_type(suffix: &str) -> bool {
     ["i", "f", "bf", "ppcf", "p", "v", "a", ""].into_iter().any(numbered)
         || suffix.starts_with("sl_")
         || matches!(suffix, "void" | "isVoid")
+}
+
+const fn marked_params(signature: &str) -> u32 {
+    let (mut rest, mut bit, mut marked) = (signature.as_bytes(), 1, 0);
+    while let [byte, tail @ ..] = rest {
+        match byte {
+            b',' => bit <<= 1,
+            b'#' => marked |= bit,
+            _ => {}
+        }
+        rest = tail;
+    }
+    marked
 }

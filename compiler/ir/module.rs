@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 
 /// Where the bodies of a module's functions wait, unread, until a worker wants one.
 pub trait BodySource: Send + Sync {
-    /// Fills `func`, which has its arguments and no block yet, with the body of `func.id`.
+    /// Fills `func`, which has its arguments and no block yet, with the verified body of `func.id`.
     fn read_body(&self, module: &Module, func: &mut Function) -> Result<()>;
 
     /// The input, for [`Error::render`].
@@ -46,6 +46,8 @@ pub struct Module {
     /// The constants of the input's globals.
     pub constants: Values,
     pub source: Option<Box<dyn BodySource>>,
+    /// How many globals the input has. Later ones were added by workers, in no fixed order.
+    pub input_global_count: usize,
     globals: Interner<Box<str>, Global>,
     attrs: Interner<FnAttrs, FnAttrs>,
 }
@@ -67,6 +69,7 @@ impl Module {
             comdats: PrimaryMap::new(),
             constants: Values::default(),
             source: None,
+            input_global_count: 0,
             globals: Interner::default(),
             attrs: Interner::default(),
         };
@@ -176,7 +179,9 @@ impl Module {
         self.source.as_ref().map_or(&[], |source| source.input())
     }
 
-    /// Replaces `func` by the verified body of the function `id`. Any thread may read any body, any number of times.
+    /// Replaces `func` by the body of the function `id`. Any thread may read any body, any number of times.
+    ///
+    /// A body from the input is verified, and only a block whose address is taken can be unreachable in it.
     pub fn read_body(&self, id: GlobalId, func: &mut Function) -> Result<()> {
         let global = self.global(id);
         let read = match (global.built_body.get(), &self.source) {

@@ -14,6 +14,9 @@ pub struct Alloca {
 }
 
 impl Alloca {
+    /// The most bytes that an object of constant size may have.
+    pub const MAX_SIZE: u64 = 1 << 47;
+
     /// The form that a node's immediate holds.
     pub fn immediate(ty: Type, align: Align) -> u64 {
         u64::from(ty.to_bits()) | u64::from(align.log2()) << 32

@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::interner::Interner;
-use super::{Align, DataLayout, Type, TypeKind};
+use super::{Align, DataLayout, Name, Type, TypeKind};
 use crate::error::{Error, Result};
 
 /// The table of a module's arrays, structs and function types. Any thread may add to it.
@@ -267,7 +267,7 @@ impl fmt::Display for Spelling<'_> {
         match self.0.shape(self.1) {
             None => write!(f, "{:?}", self.1),
             Some(&Shape::Array(element, len)) => write!(f, "[{len} x {}]", Spelling(self.0, element)),
-            Some(Shape::Struct(StructType { name: Some(name), .. })) => write!(f, "%{name}"),
+            Some(Shape::Struct(StructType { name: Some(name), .. })) => write!(f, "%{}", Name(name)),
             Some(Shape::Struct(structure)) => {
                 f.write_str(if structure.packed { "<{ " } else { "{ " })?;
                 self.list(f, &structure.fields)?;

@@ -1,0 +1,218 @@
+//! The IR verifier. What it accepts, the rest of the compiler may rely on without checking.
+//!
+//! It runs on every function of every input, so it is one walk over the instructions and one dominator tree. The
+//! readers have applied the typing rules already as they worked out result types, and skip that part.
+
+use cranelift_entity::EntityRef;
+
+use super::{Dominators, Graph, refill};
+use crate::error::{Error, Result};
+use crate::ir::{Alloca, Block, Function, Module, Opcode, Value, verify_call};
+
+/// Checks a function's body.
+pub fn verify(module: &Module, func: &Function) -> Result<()> {
+    let checked = verify_types(module, func).and_then(|()| Verifier::default().verify_structure(module, func));
+    checked.map_err(|error| error.in_function(&module.global(func.id).name))
+}
+
+fn verify_types(module: &Module, func: &Function) -> Result<()> {
+    let types = &module.types;
+    for inst in func.blocks().flat_map(|block| func.insts(block)) {
+        let ty = func.operation(inst).result_type(types, func).map_err(|error| error.or_at(func.span(inst)))?;
+        if ty != func.ty(inst) {
+            let (opcode, stated, ty) = (func.opcode(inst), types.display(func.ty(inst)), types.display(ty));
+            return Err(Error::at(func.span(inst), format!("`{opcode}` gives the type {ty}, not {stated}")));
+        }
+    }
+    Ok(())
+}
+
+/// The verifier's buffers.
+#[derive(Default)]
+pub struct Verifier {
+    graph: Graph,
+    dominators: Dominators,
+    /// The values that the walk has passed.
+    defined: Vec<bool>,
+    /// For each block, how many edges enter it from blocks that it doesn't dominate. Filled if there is an invoke.
+    entries: Vec<u32>,
+    cases: Vec<Value>,
+}
+
+fn require(holds: bool, cause: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::new(cause)) }
+}
+
+impl Verifier {
+    /// The control-flow graph of the function that was last verified.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// Checks all but the typing rules of single operations.
+    pub fn verify_structure(&mut self, module: &Module, func: &Function) -> Result<()> {
+        self.build_graph(func)?;
+        refill(&mut self.defined, func.value_count(), false);
+        for block in func.blocks() {
+            for &param in func.params(block) {
+                let fits = func.block_of(param) == Some(block) && module.types.is_sized(func.ty(param));
+                require(fits, "invalid type for a phi").map_err(|error| error.or_at(func.span(param)))?;
+                self.defined[param.index()] = true;
+            }
+            for inst in func.insts(block) {
+                self.check_inst(module, func, block, inst).map_err(|error| error.or_at(func.span(inst)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn build_graph(&mut self, func: &Function) -> Result<()> {
+        require(func.block_count() > 0, "a function's body needs at least one block")?;
+        let mut has_invoke = false;
+        self.graph.clear();
+        for block in func.blocks() {
+            let last = func.last_inst(block).filter(|&last| func.opcode(last).is_terminator());
+            let last = last.ok_or_else(|| Error::new(format!("block {block} has no terminator")))?;
+            has_invoke |= func.opcode(last) == Opcode::Invoke;
+            for target in func.successors(block) {
+                if target == Block::ENTRY || target.index() >= func.block_count() {
+                    return Err(Error::at(func.span(last), "a branch can't go to the entry block, or to no block"));
+                }
+                self.graph.add_edge(target.as_u32(), 1.0);
+            }
+            self.graph.end_node();
+        }
+        require(func.params(Block::ENTRY).is_empty(), "the entry block can't have a phi")?;
+        require(func.labels.iter().all(|label| label.1 != Block::ENTRY), "the entry block has no address to take")?;
+        self.graph.finish(Block::ENTRY.as_u32());
+        if func.block_count() > 1 {
+            self.dominators.compute(&self.graph);
+        }
+        if has_invoke {
+            let (graph, dominators) = (&self.graph, &self.dominators);
+            let enters = |from: u32, to| graph.is_reachable(from) && !dominators.dominates(to, from);
+            let count = |to| graph.predecessors(to).iter().filter(|&&from| enters(from, to)).count() as u32;
+            self.entries.clear();
+            self.entries.extend((0..func.block_count() as u32).map(count));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_inst(&mut self, module: &Module, func: &Function, block: Block, inst: Value) -> Result<()> {
+        let opcode = func.opcode(inst);
+        for (position, &operand) in func.operands(inst).iter().enumerate() {
+            if position > 0 || !opcode.is_call() || func.opcode(operand) != Opcode::InlineAsm {
+                self.check_use(func, operand, block)?;
+            }
+        }
+        self.defined[inst.index()] = true;
+        if opcode.is_call() {
+            verify_call(module, func, inst, |block| match self.graph.predecessors(block.as_u32()) {
+                &[sole] => Some(Block::from_u32(sole)),
+                _ => None,
+            })?;
+        }
+        match opcode {
+            Opcode::Alloca => {
+                let size = func.alloca_size(&module.types, inst).unwrap_or(0);
+                require(size < Alloca::MAX_SIZE, "the stack object is too large")
+            }
+            Opcode::LandingPad => {
+                require(func.first_inst(block) == Some(inst), "a landing pad must be first in its block")?;
+                require(block != Block::ENTRY, "the entry block can't be a landing pad")?;
+                require(
+                    module.global(func.id).personality.is_some(),
+                    "a landing pad needs a function with a personality",
+                )
+            }
+            _ if opcode.is_terminator() => {
+                self.check_terminator(module, func, block, inst)?;
+                self.check_edges(func, block, inst)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_terminator(&mut self, module: &Module, func: &Function, block: Block, inst: Value) -> Result<()> {
+        require(func.last_inst(block) == Some(inst), "a terminator must be last in its block")?;
+        let count = func.edges(block).len();
+        let edges_fit = match func.opcode(inst) {
+            Opcode::Jump => count == 1,
+            Opcode::Branch | Opcode::Invoke => count == 2,
+            Opcode::CallBr => count >= 1,
+            Opcode::IndirectBr => true,
+            Opcode::Switch => {
+                self.cases.clear();
+                self.cases.extend(func.switch_cases(inst));
+                self.cases.sort_unstable();
+                require(self.cases.is_sorted_by(|a, b| a < b), "the switch has two cases with the same value")?;
+                count == 1 + self.cases.len()
+            }
+            Opcode::Ret => {
+                let expected = module.types.signature(module.global(func.id).ty).result;
+                if !func.operands(inst).first().map_or(expected.is_void(), |&value| func.ty(value) == expected) {
+                    let expected = module.types.display(expected);
+                    return Err(Error::new(format!("`ret` doesn't match the function's result type, {expected}")));
+                }
+                count == 0
+            }
+            _ => count == 0,
+        };
+        require(edges_fit, "the terminator has the wrong number of targets")
+    }
+
+    fn check_edges(&self, func: &Function, block: Block, terminator: Value) -> Result<()> {
+        for (index, &edge) in func.edges(block).iter().enumerate() {
+            let unwinds = index == 1 && func.opcode(terminator) == Opcode::Invoke;
+            let is_pad = func.first_inst(edge.target).is_some_and(|first| func.opcode(first) == Opcode::LandingPad);
+            require(unwinds == is_pad, "an invoke must unwind to a landing pad, and no other edge may lead to one")?;
+            let (args, params) = (func.edge_args(edge), func.params(edge.target));
+            require(args.len() == params.len(), "an edge needs one argument for each parameter of its target")?;
+            for (&arg, &param) in args.iter().zip(params) {
+                require(func.ty(arg) == func.ty(param), "an edge's argument and its parameter differ in type")?;
+                if arg != terminator || unwinds {
+                    self.check_use(func, arg, block).map_err(|error| error.or_at(func.span(param)))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_use(&self, func: &Function, value: Value, user: Block) -> Result<()> {
+        let Some(home) = func.block_of(value) else {
+            return if func.opcode(value) < Opcode::Aggregate && func.opcode(value) != Opcode::Param {
+                Ok(())
+            } else {
+                check_constant(func, value)
+            };
+        };
+        let dominates = match func.opcode(value) {
+            Opcode::Invoke => func.edges(home).first().is_some_and(|normal| {
+                self.entries[normal.target.index()] == 1 && self.dominates(home, normal.target, user)
+            }),
+            _ if home == user => self.defined[value.index()],
+            _ => self.dominators.dominates(home.as_u32(), user.as_u32()),
+        };
+        let holds = dominates || !self.graph.is_reachable(user.as_u32());
+        require(holds, "the definition of an operand does not dominate this use")
+    }
+
+    /// Whether each of three blocks dominates the next, and the first two differ.
+    fn dominates(&self, first: Block, second: Block, third: Block) -> bool {
+        let [first, second, third] = [first, second, third].map(Block::as_u32);
+        first != second && self.dominators.dominates(first, second) && self.dominators.dominates(second, third)
+    }
+}
+
+/// An operand that is in no block must be a constant all the way down.
+fn check_constant(func: &Function, value: Value) -> Result<()> {
+    let opcode = func.opcode(value);
+    let is_literal = Opcode::Int <= opcode && opcode <= Opcode::Aggregate || opcode == Opcode::Metadata;
+    let is_expression = opcode.is_cast() || opcode.is_binary() || opcode == Opcode::GetElementPtr;
+    if !(is_literal || is_expression) || !func.operands(value).iter().all(|&operand| func.is_constant(operand)) {
+        return Err(Error::new(format!("the operand {value} (`{opcode}`) is neither in a block nor a constant")));
+    }
+    func.operands(value).iter().try_for_each(|&operand| check_constant(func, operand))
+}

@@ -1,0 +1,138 @@
+//! Skips metadata, and reads the few nodes that matter to code: branch weights, module flags and register names.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use crate::error::{Error, Result};
+use crate::ir::{FlagValue, ModuleFlag};
+use crate::llvm::utf8;
+
+/// An operand of a metadata tuple.
+enum Item<'a> {
+    Int(i64),
+    String(Cow<'a, [u8]>),
+    /// The position of a node or of a reference to one.
+    Node(usize),
+    Other,
+}
+
+type Items<'a> = SmallVec<[Item<'a>; 4]>;
+
+impl<'a> Parser<'a> {
+    /// Skips `!N`, `!"text"`, `!{...}` or `!Kind(...)`.
+    #[inline]
+    pub fn skip_metadata(&mut self) -> Result<()> {
+        if self.peek() != b'!' {
+            return Err(self.expected("metadata"));
+        }
+        if let Some((_, len)) = self.short_number(1) {
+            self.advance(len);
+            return Ok(());
+        }
+        self.advance(1);
+        if self.peek().is_ascii_alphabetic() {
+            self.skip_token()?;
+        }
+        self.skip_group()
+    }
+
+    /// The operands of the tuple that is here or is referred to here; none if it is another kind of node.
+    fn tuple(mut self) -> Result<Items<'a>> {
+        if self.byte(1).is_ascii_digit() {
+            let (span, number, nodes) = (self.span(), self.reference()?, &self.symbols.metadata);
+            let index = nodes.binary_search_by_key(&number, |node| node.0);
+            let index = index.map_err(|_| Error::at(span, format!("undefined metadata !{number}")))?;
+            self = self.at(nodes[index].1 as usize);
+            self.reference()?;
+            self.expect(b'=')?;
+            self.eat_word("distinct");
+        }
+        let mut items = Items::new();
+        if self.eat(b'!') && self.eat(b'{') {
+            while self.list_continues(items.is_empty(), b'}')? {
+                items.push(self.item()?);
+            }
+        }
+        Ok(items)
+    }
+
+    fn item(&mut self) -> Result<Item<'a>> {
+        if self.rest().starts_with(b"!\"") {
+            return Ok(Item::String(self.name()?));
+        }
+        let start = self.position;
+        if self.peek() == b'!' {
+            self.skip_metadata()?;
+            return Ok(Item::Node(start));
+        }
+        let is_int = !self.eat_word("null") && self.ty()?.is_int();
+        let number = match self.word() {
+            b"true" => Some(1),
+            b"false" => Some(0),
+            word => str::from_utf8(word).ok().and_then(|word| word.parse().ok()),
+        };
+        self.skip_operand()?;
+        Ok(number.filter(|_| is_int).map_or(Item::Other, Item::Int))
+    }
+
+    /// Skips to the comma or bracket after an operand.
+    fn skip_operand(&mut self) -> Result<()> {
+        loop {
+            match self.peek() {
+                b',' | b')' | b'}' | b'>' => return Ok(()),
+                b'<' => {
+                    self.nested(|parser| {
+                        parser.advance(1);
+                        while !parser.eat(b'>') {
+                            parser.skip_operand()?;
+                            if parser.peek() != b'>' {
+                                parser.expect(b',')?;
+                            }
+                        }
+                        Ok(())
+                    })?;
+                }
+                _ => self.skip_group()?,
+            }
+        }
+    }
+
+    /// Eats a metadata argument, and gives the text of `!"text"` or `!{!"text"}` if it is `wanted`.
+    pub fn metadata_argument(&mut self, wanted: bool) -> Result<Cow<'a, [u8]>> {
+        let start = *self;
+        self.skip_operand()?;
+        let mut items = match start.rest() {
+            [b'!', b'"', ..] if wanted => return { start }.name(),
+            [b'!', ..] if wanted => start.tuple()?,
+            _ => Items::new(),
+        };
+        Ok(if let Some(Item::String(text)) = items.pop() { text } else { Cow::default() })
+    }
+
+    /// The numbers of the `!prof` node that is here; none unless they are branch weights.
+    pub fn branch_weights(self) -> Result<SmallVec<[u32; 4]>> {
+        let items = self.tuple()?;
+        let is_weights = matches!(items.first(), Some(Item::String(name)) if **name == *b"branch_weights");
+        let weight = |item: &Item| if let Item::Int(weight) = item { Some(*weight as u32) } else { None };
+        Ok(items.iter().filter_map(weight).filter(|_| is_weights).collect())
+    }
+
+    /// The flags in the list that is here.
+    pub fn module_flags(self) -> Result<Vec<ModuleFlag>> {
+        let mut flags = Vec::new();
+        for item in self.tuple()? {
+            let Item::Node(position) = item else { continue };
+            let items = self.at(position).tuple()?;
+            let [Item::Int(behavior), Item::String(name), value] = &items[..] else { continue };
+            let value = match value {
+                Item::Int(number) => FlagValue::Int(*number),
+                Item::String(text) => FlagValue::String(utf8(text)?.into()),
+                _ => continue,
+            };
+            flags.push(ModuleFlag { behavior: *behavior as u32, name: utf8(name)?.into(), value });
+        }
+        Ok(flags)
+    }
+}
