@@ -1,7 +1,16 @@
 // The types and operations that patterns match. The legaliser reduces LLVM IR to these.
 
+// What an operation takes or gives: a Type, or one of these. Patterns are checked against them.
+class ValueSort;
+def own_type : ValueSort;        // Any type, but the same wherever one operation says so.
+def other_type : ValueSort;      // A second such type.
+def a_number : ValueSort;        // Always a constant: a size, an order or a condition.
+def a_symbol : ValueSort;        // A symbol or a block.
+def an_address : ValueSort;
+def anything : ValueSort;
+
 // A type that fits one register. Pointers are i64. Narrower integers are widened to i32, and wider ones split.
-class Type<int bytes> { int Bytes = bytes; }
+class Type<int bytes> : ValueSort { int Bytes = bytes; }
 def i32 : Type<4>;
 def i64 : Type<8>;
 def f32 : Type<4>;
@@ -61,13 +70,21 @@ def seq_cst : Order<3>;
 
 class Op<int arity> {
   int Arity = arity;
+  ValueSort Result = own_type;
+  list<ValueSort> Operands = !listsplat(own_type, arity);
   bit Commutes = false;     // The first two operands may swap. A constant is always the second.
   bit ReadsMemory = false;
   bit HasEffect = false;    // Is neither removed nor moved.
 }
 let Commutes = true in class Commutative : Op<2>;
-let ReadsMemory = true in class Load : Op<1>;
-let HasEffect = true in class Effect<int arity> : Op<arity>;
+class TypedOp<ValueSort result, list<ValueSort> operands> : Op<!size(operands)> {
+  let Result = result;
+  let Operands = operands;
+}
+class ConversionOp<ValueSort from = other_type, ValueSort to = own_type> : TypedOp<to, [from]>;
+class ComparisonOp : TypedOp<flags, [other_type, other_type]>;
+let ReadsMemory = true in class Load : TypedOp<own_type, [an_address]>;
+let HasEffect = true in class Effect<list<ValueSort> operands, ValueSort result = void> : TypedOp<result, operands>;
 
 // In a pattern, stands for each of several operations.
 class AnyOf<list<Op> ops> { list<Op> Ops = ops; }
@@ -85,14 +102,15 @@ def opaque_copy : Op<1>;    // A copy that nothing looks through.
 let HasEffect = true in def pseudo : Op<0>;
 
 // (bits): a floating-point constant. Those that no pattern takes are loaded from memory.
-def fconst : Op<1>;
+def fconst : ConversionOp<a_number>;
 
 // (symbol): its address. Constant pools, jump tables and block addresses are local symbols too.
-def local_symbol : Op<1>;
-def extern_symbol : Op<1>;  // May be defined in another module, so it is found through the GOT. It has no offset.
-def tls_local_exec : Op<1>;
-def tls_initial_exec : Op<1>;
-def tls_dynamic : Effect<1>;
+def local_symbol : ConversionOp<a_symbol, i64>;
+// May be defined in another module, so it is found through the GOT. It has no offset.
+def extern_symbol : ConversionOp<a_symbol, i64>;
+def tls_local_exec : ConversionOp<a_symbol, i64>;
+def tls_initial_exec : ConversionOp<a_symbol, i64>;
+def tls_dynamic : Effect<[a_symbol], i64>;
 
 def add : Commutative;
 def sub : Op<2>;            // Negation is (sub 0, $x). Subtracting a constant arrives as an addition.
@@ -130,10 +148,10 @@ def bitreverse : Op<1>;
 
 def sext8 : Op<1>;          // From the low bits of a value of the result's type.
 def sext16 : Op<1>;
-def sext : Op<1>;           // From i32 to i64.
-def zext : Op<1>;
-def trunc : Op<1>;          // From i64 to i32.
-def bitcast : Op<1>;
+def sext : ConversionOp<i32, i64>;  // From i32 to i64.
+def zext : ConversionOp<i32, i64>;
+def trunc : ConversionOp<i64, i32>;  // From i64 to i32.
+def bitcast : ConversionOp;
 
 def fadd : Commutative;
 def fsub : Op<2>;
@@ -154,33 +172,36 @@ def fround : Op<1>;         // Halves go away from zero.
 def froundeven : Op<1>;
 def frint : Op<1>;
 def fnearbyint : Op<1>;
-def fpext : Op<1>;
-def fptrunc : Op<1>;
-def sitofp : Op<1>;
-def uitofp : Op<1>;
-def fptosi : Op<1>;
-def fptoui : Op<1>;
+def fpext : ConversionOp;
+def fptrunc : ConversionOp;
+def sitofp : ConversionOp;
+def uitofp : ConversionOp;
+def fptosi : ConversionOp;
+def fptoui : ConversionOp;
 
 // These give flags. Each is asked only the conditions of its own sort.
-def cmp_equal : Commutative;
-def cmp_signed : Op<2>;
-def cmp_unsigned : Op<2>;
-def fcmp : Op<2>;
-def sadd_overflows : Commutative;
-def ssub_overflows : Op<2>;
-def smul_overflows : Commutative;
-def umul_overflows : Commutative;
+let Commutes = true in def cmp_equal : ComparisonOp;
+def cmp_signed : ComparisonOp;
+def cmp_unsigned : ComparisonOp;
+def fcmp : ComparisonOp;
+let Commutes = true in def sadd_overflows : ComparisonOp;
+def ssub_overflows : ComparisonOp;
+let Commutes = true in def smul_overflows : ComparisonOp;
+let Commutes = true in def umul_overflows : ComparisonOp;
 def cmp : AnyOf<[cmp_equal, cmp_signed, cmp_unsigned]>;
 
-def set : Op<2>;            // (condition, flags): the i32 1 or 0.
-def select : Op<4>;         // (condition, flags, if true, if false). Every type that has a Storage needs it.
-def br_if : Effect<3>;      // (condition, flags, block)
-def br_table : Effect<2>;   // (i64 index, the table's symbol)
-def br_indirect : Effect<1>;
-def call : Effect<1>;       // (symbol or i64). The calling convention adds arguments, results and clobbers.
-def tail_call : Effect<1>;  // Follows the epilogue, so its register must be neither preserved nor an argument.
-def trap : Effect<0>;
-def debug_trap : Effect<0>;
+def set : TypedOp<i32, [a_number, flags]>;  // (condition, flags): the i32 1 or 0.
+// (condition, flags, if true, if false). Every type that has a Storage needs it.
+def select : TypedOp<own_type, [a_number, flags, own_type, own_type]>;
+def br_if : Effect<[a_number, flags, a_symbol]>;  // (condition, flags, block)
+def br_table : Effect<[i64, a_symbol]>;  // (i64 index, the table's symbol)
+def br_indirect : Effect<[i64]>;
+// (symbol or i64). The calling convention adds arguments, results and clobbers.
+def call : Effect<[anything], anything>;
+// Follows the epilogue, so its register must be neither preserved nor an argument.
+def tail_call : Effect<[anything], anything>;
+def trap : Effect<[]>;
+def debug_trap : Effect<[]>;
 
 // (address). The narrow ones extend to i32 or i64, with zeros or with the sign.
 def load : Load;
@@ -191,22 +212,24 @@ def sload8 : Load;
 def sload16 : Load;
 def sload32 : Load;
 // (value, address). The narrow ones take the low bytes of an i32.
-def store : Effect<2>;
-def store8 : Effect<2>;
-def store16 : Effect<2>;
-def prefetch : Effect<1>;
+def store : Effect<[other_type, an_address]>;
+def store8 : Effect<[i32, an_address]>;
+def store16 : Effect<[i32, an_address]>;
+def prefetch : Effect<[an_address]>;
 
 // The first operand is the size in bytes; values of fewer than 8 are i32, and their results are zero-extended.
-def atomic_load : Effect<3>;   // (size, order, address)
-def atomic_store : Effect<4>;  // (size, order, address, value)
-def fence : Effect<1>;         // (order)
+def atomic_load : Effect<[a_number, a_number, an_address], own_type>;  // (size, order, address)
+def atomic_store : Effect<[a_number, a_number, an_address, other_type]>;  // (size, order, address, value)
+def fence : Effect<[a_number]>;  // (order)
+class AtomicUpdate : Effect<[a_number, an_address, own_type], own_type>;
 // These are sequentially consistent, and give the old value. Those without a pattern become a loop on `atomic_cas`.
-def atomic_cas : Effect<4>;    // (size, address, expected and zero-extended, new)
-def atomic_swap : Effect<3>;   // (size, address, value)
-def atomic_add : Effect<3>;
-def atomic_and : Effect<3>;
-def atomic_or : Effect<3>;
-def atomic_xor : Effect<3>;
+// (size, address, expected and zero-extended, new)
+def atomic_cas : Effect<[a_number, an_address, own_type, own_type], own_type>;
+def atomic_swap : AtomicUpdate;   // (size, address, value)
+def atomic_add : AtomicUpdate;
+def atomic_and : AtomicUpdate;
+def atomic_or : AtomicUpdate;
+def atomic_xor : AtomicUpdate;
 
-def stack_pointer : Effect<0>;
-def set_stack_pointer : Effect<1>;
+def stack_pointer : Effect<[], i64>;
+def set_stack_pointer : Effect<[i64]>;
