@@ -24,6 +24,7 @@ pub struct TargetFacts {
     pub nops: &'static [Opcode],
     pub float_conditions: &'static [Condition],
     pub quad_mode: &'static str,
+    pub intrinsics: &'static [Intrinsic],
     pub function_align: i32,
     pub loop_align: i32,
     pub inst_align: i32,
@@ -46,6 +47,11 @@ pub struct Storage {
     pub spill: Opcode,
     pub reload_pair: Option<Opcode>,
     pub spill_pair: Option<Opcode>,
+}
+
+pub struct Intrinsic {
+    pub name: &'static str,
+    pub instruction: Opcode,
 }
 
 pub struct LibCall {

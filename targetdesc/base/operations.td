@@ -233,3 +233,7 @@ def atomic_xor : AtomicUpdate;
 
 def stack_pointer : Effect<[], i64>;
 def set_stack_pointer : Effect<[i64]>;
+
+// A type that has patterns for these is returned on a stack of registers, whatever the convention's rules say.
+def put_result : Effect<[own_type]>;
+def take_result : Effect<[], own_type>;

@@ -30,6 +30,7 @@ class Target<string triple, list<string> names> {
   // What `br_if`, `set` and `select` can ask after `fcmp`. The rest are made by swapping operands, or from two.
   list<Condition> FloatConditions;
   string QuadMode = "tf";           // What libgcc calls f128 in the names of its routines.
+  list<Intrinsic> Intrinsics = [];
   int FunctionAlign = 16;
   int LoopAlign = 16;
   int InstAlign = 1;

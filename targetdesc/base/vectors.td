@@ -5,7 +5,7 @@
 //   load, store, select, and, or, xor, splat, insert_lane, extract_lane, zip_low, zip_high   for every type
 //   add, sub, lanes_equal, lanes_greater, shl_all, lshr_all, ashr_all, unzip_even            for the integer types
 //   lanes_equal, lanes_greater, lanes_at_least                                               for the float types
-// Everything else is optional: the legaliser makes it from these, or works lane by lane.
+// Everything else is optional: `vector_expansions.td` or the legaliser makes it from these, or lane by lane.
 //
 // Scalar operations apply to each lane: mul, smin, abs, popcount, shl, fadd, fma, fneg, ffloor and so on. A conversion
 // between types with different numbers of lanes (fpext, fptrunc, sitofp, fptosi) reads and writes the low two.
@@ -58,50 +58,6 @@ def slide_bytes : Op<3>;    // (a, b, n) on v16i8: the bytes of a from the nth o
 def permute : Op<2>;        // (a, order)
 def shuffle : Op<3>;        // (a, b, order), where the lanes of b follow those of a. Not for v16i8.
 def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 16.
-
-foreach to = VectorTypes in
-  foreach from = !listremove(VectorTypes, [to]) in
-    def : Pat<(to (bitcast from:$a)), (same $a)>;
-
-defvar AllOnes = (fconst -1);
-let Types = VectorTypes in
-def : Expand<(select_lanes $mask, $a, $b), (or (and $a, $mask), (and (xor $mask, AllOnes), $b))>;
-
-let Types = IntegerVectors in {
-  def : Expand<(smin $a, $b), (select_lanes (lanes_greater $b, $a), $a, $b)>;
-  def : Expand<(smax $a, $b), (select_lanes (lanes_greater $a, $b), $a, $b)>;
-  def : Expand<(umin $a, $b), (sub $a, (usub_sat $a, $b))>;
-  def : Expand<(umax $a, $b), (add $b, (usub_sat $a, $b))>;
-  def : Expand<(umin $a, $b), (select_lanes (lanes_above $b, $a), $a, $b)>;
-  def : Expand<(umax $a, $b), (select_lanes (lanes_above $a, $b), $a, $b)>;
-  def : Expand<(abs $a), (smax $a, (sub (fconst 0), $a))>;
-  def : Expand<(abs $a), (sub (xor $a, (lanes_greater (fconst 0), $a):$sign), $sign)>;
-  def : Expand<(usub_sat $a, $b), (and (sub $a, $b), (lanes_above $a, $b))>;
-  def : Expand<(uadd_sat $a, $b), (or (add $a, $b):$sum, (lanes_above $a, $sum))>;
-}
-
-// The top bit of each lane, in half of a vector.
-class LaneSigns<Type type, int half> {
-  Type Ty = type;
-  dag Mask = (fconst half);
-  dag Others = (fconst !xor(half, -1));
-}
-defvar Signs64 = !shl(1, 63);
-defvar Signs32 = !or(Signs64, !shl(1, 31));
-defvar Signs16 = !or(Signs32, !srl(Signs32, 16));
-defvar Signs8 = !or(Signs16, !srl(Signs16, 8));
-
-foreach signs = [LaneSigns<v2i64, Signs64>, LaneSigns<v4i32, Signs32>, LaneSigns<v8i16, Signs16>,
-                 LaneSigns<v16i8, Signs8>] in
-  let Types = [signs.Ty] in
-  def : Expand<(lanes_above $a, $b), (lanes_greater (xor $a, signs.Mask:$flip), (xor $b, $flip))>;
-
-foreach signs = [LaneSigns<v2f64, Signs64>, LaneSigns<v4f32, Signs32>] in
-  let Types = [signs.Ty] in {
-    def : Expand<(fneg $a), (xor $a, signs.Mask)>;
-    def : Expand<(fabs $a), (and $a, signs.Others)>;
-    def : Expand<(fcopysign $a, $b), (or (and $a, signs.Others), (and $b, signs.Mask))>;
-  }
 
 // A function that LLVM has for one target, without the "llvm." before its name. Its arguments are the inputs of the
 // instruction, which are registers and immediates, and its results are the first outputs. On vectors of several

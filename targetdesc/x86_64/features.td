@@ -8,6 +8,8 @@ def SSE42 : Feature<"sse4.2", [SSE41, CRC32]>;
 def AVX : Feature<"avx", [SSE42]>;
 def AVX2 : Feature<"avx2", [AVX]>;
 def FMA : Feature<"fma", [AVX]>;
+def AES : Feature<"aes">;
+def PCLMUL : Feature<"pclmul">;
 def POPCNT : Feature<"popcnt">;
 def LZCNT : Feature<"lzcnt">;
 def BMI : Feature<"bmi">;

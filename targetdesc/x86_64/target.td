@@ -19,7 +19,13 @@ include "x86_64/atomics.td"
 include "x86_64/symbols.td"
 include "x86_64/float.td"
 include "x86_64/quad.td"
+include "x86_64/vector_integer.td"
+include "x86_64/vector_float.td"
+include "x86_64/vector_shuffle.td"
+include "x86_64/vector_lanes.td"
+include "x86_64/x87.td"
 include "x86_64/system.td"
+include "x86_64/intrinsics.td"
 include "x86_64/frame.td"
 include "x86_64/conventions.td"
 
@@ -35,6 +41,7 @@ def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Jump = JMP8;
   let Nops = !foreach(n, !range(1, 10), !cast<Inst>("NOP"#n));
   let FloatConditions = [foeq, fune, fogt, fule, foge, fult, fone, fueq, ford, funo];
+  let Intrinsics = AllIntrinsics;
   let Absolute64 = abs64;
   let Absolute32 = abs32;
   let Relative32 = data_pc32;
