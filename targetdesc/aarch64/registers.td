@@ -26,7 +26,6 @@ def GPR64sp : XRegs<[i64], SP>;
 def AnyW : WRegs<[i32, i64], XZR>;
 def AnyX : XRegs<[i64, i32], XZR>;
 
-defvar VectorTypes = [v16i8, v8i16, v4i32, v2i64, v4f32, v2f64];
 defvar QuadTypes = !listconcat([f128], VectorTypes);
 def FPR32 : RegClass<[f32], 2, VectorOrder>;
 def FPR64 : RegClass<[f64], 3, VectorOrder>;
