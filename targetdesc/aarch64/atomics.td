@@ -6,7 +6,8 @@ def : Pat<(fence imm64:$order), (DMB_ISH)>;
 
 // `opcode` is bits 29 to 21, and `more` is bits 15 to 10.
 class Ordered<int bytes, int opcode, int more, dag outputs, dag inputs, string asm, dag second, dag pattern = (none)>
-  : Inst<outputs, inputs, asm#", [$n]", (cat (u2 !logtwo(bytes)), (u9 opcode), second, (u6 more), (u5 $n), (u5 $t)), pattern>;
+  : Inst<outputs, inputs, asm#", [$n]", (cat (u2 !logtwo(bytes)), (u9 opcode), second, (u6 more), (u5 $n), (u5 $t)),
+         pattern>;
 
 // Gives the old value in $t. `update` leaves the new one in X16.
 class ExclusiveLoop<int bytes, Size s, Op op, dag update>
@@ -19,7 +20,8 @@ class ExclusiveLoop<int bytes, Size s, Op op, dag update>
     (op bytes, $n, $value)>;
 
 class Update<string name, int bytes, Size s, int more, dag pattern>
-  : Ordered<bytes, 0b111000111, more, (outs s.R:$t), (ins GPR64sp:$n, s.R:$value), name#" $value, $t", (u5 $value), pattern> {
+  : Ordered<bytes, 0b111000111, more, (outs s.R:$t), (ins GPR64sp:$n, s.R:$value), name#" $value, $t", (u5 $value),
+            pattern> {
   let Needs = [LSE];
 }
 

@@ -20,7 +20,8 @@ class InsertInZero<dag extended, Size s, string name, dag top>
         (Sized<name, s>.I $n, LeftBy<s>.Rotation, (least top, (difference s.Last, $k)))>;
 // Takes bits of $n from $k on, as many as the mask has.
 class Extract<Type result, dag shifted, Size s>
-  : Pat<(result (and shifted, low_mask:$mask)), (Sized<"UBFM", s>.I $n, $k, (least (sum $k, (highest_one $mask)), s.Last))>;
+  : Pat<(result (and shifted, low_mask:$mask)),
+        (Sized<"UBFM", s>.I $n, $k, (least (sum $k, (highest_one $mask)), s.Last))>;
 
 multiclass VariableShift<string name, Size s, int opcode, Op op> {
   def "" : TwoSources<name, s, opcode, s.Any, op>;
@@ -34,7 +35,8 @@ multiclass VariableShift<string name, Size s, int opcode, Op op> {
 }
 
 class OneSource<string name, Size s, int opcode, Op op>
-  : Inst<(outs s.R:$d), (ins s.R:$n), name#" $d, $n", (cat s.Sf, 0b101101011000000, (u6 opcode), (u5 $n), (u5 $d)), (op $n)>;
+  : Inst<(outs s.R:$d), (ins s.R:$n), name#" $d, $n", (cat s.Sf, 0b101101011000000, (u6 opcode), (u5 $n), (u5 $d)),
+         (op $n)>;
 
 foreach s = Sizes in {
   def SBFM#s : AnyField<"sbfm", s, 0>;

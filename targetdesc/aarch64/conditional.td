@@ -50,4 +50,5 @@ def SMULO_W : ProductOverflows<smul_overflows, GPR32, (seq (MUL_signed X16, $n, 
 def UMULO_W : ProductOverflows<umul_overflows, GPR32, (seq (MUL_unsigned X16, $n, $m), (CMPX_uxtw X16, X16))>;
 def UMULO_X : ProductOverflows<umul_overflows, GPR64, (seq (UMULH X16, $n, $m), (CMPXi X16, 0))>;
 def SMULO_X : ProductOverflows<smul_overflows, GPR64,
-                               (seq (SMULH X16, $n, $m), (MULX $low, $n, $m), (CMPX_asr X16, $low, 63)), (outs GPR64:$low)>;
+                               (seq (SMULH X16, $n, $m), (MULX $low, $n, $m), (CMPX_asr X16, $low, 63)),
+                               (outs GPR64:$low)>;

@@ -88,10 +88,12 @@ def AnyD : RegClass<[f64, f32], 3, VectorOrder>;
 let Remat = true in {
   def MOVI_zero : Inst<(outs AnyD:$d), (ins), "movi $d, #0", (cat (cut 0x2f00e400, 31, 5), (u5 $d)), (fconst 0)>;
   def CONSTANTS : Macro<(outs FPR32:$d), (ins imm64:$bits),
-    (when short_single:$bits, (FMOVSi $d, (short_high_digit (cut $bits, 31, 25), (cut $bits, 25, 23)), (cut $bits, 22, 19)),
+    (when short_single:$bits,
+          (FMOVSi $d, (short_high_digit (cut $bits, 31, 25), (cut $bits, 25, 23)), (cut $bits, 22, 19)),
       (seq (CONSTANTW X16, (signed_word $bits)), (FMOV_toS $d, X16))), (fconst $bits)>;
   def CONSTANTD : Macro<(outs FPR64:$d), (ins upper_word_only:$bits),
-    (when short_double:$bits, (FMOVDi $d, (short_high_digit (cut $bits, 63, 57), (cut $bits, 54, 52)), (cut $bits, 51, 48)),
+    (when short_double:$bits,
+          (FMOVDi $d, (short_high_digit (cut $bits, 63, 57), (cut $bits, 54, 52)), (cut $bits, 51, 48)),
       (seq (CONSTANTX X16, $bits), (FMOV_toD $d, X16))), (fconst $bits)>;
 }
 

@@ -12,7 +12,8 @@ class Based<int bytes> : Mode<(ins GPR64sp:$base, Offset<bytes>:$disp), "[$base,
   defvar Shift = !logtwo(bytes);
   let Parts = (parts
     (is_scaled ScaledOffset<bytes>:$disp),
-    (offset_bits (cat (when ScaledOffset<bytes>:$disp, (cut $disp, !add(Shift, 11), Shift), (cat 0b0, (u9 $disp), 0b00)),
+    (offset_bits (cat (when ScaledOffset<bytes>:$disp, (cut $disp, !add(Shift, 11), Shift),
+                            (cat 0b0, (u9 $disp), 0b00)),
                       (u5 $base))));
 }
 

@@ -29,7 +29,7 @@ def SUBFIC : ArithmeticImmediate<"subfic", 8, GPR, (sub $k, $a)>;
 def MULLI : ArithmeticImmediate<"mulli", 7, GPR, (mul $a, $k)>;
 
 // What `addis` and `addi` can add together.
-def two_halves : Between<-0x80000000, 0x7fff7fff>;
+def two_halves : Between<-2147483648, 0x7fff7fff>;
 def : Pat<(add GPR:$a, signed_high:$k), (ADDIS $a, (high_adjusted $k))>;
 def : Pat<(add GPR:$a, two_halves:$k), (ADDI (ADDIS $a, (high_adjusted $k)), (signed_half $k))>;
 

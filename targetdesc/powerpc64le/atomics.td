@@ -8,7 +8,8 @@ def sequential : Between<seq_cst.Value, seq_cst.Value>;
 def any_order : Between<acquire.Value, seq_cst.Value>;
 defvar AtPointer = (Indexed ZERO, $a);
 
-multiclass Atomics<int bytes, string size, int reserves, int stores, RegClass regs, Inst read, Inst write, Inst compare> {
+multiclass Atomics<int bytes, string size, int reserves, int stores, RegClass regs, Inst read, Inst write,
+                   Inst compare> {
   def LARX#bytes : IndexedAccess<"l"#size#"arx", reserves, (outs regs:$t), (ins)>;
   let WritesFlags = true in def STCX#bytes : IndexedAccess<"st"#size#"cx.", stores, (outs), (ins regs:$t), 1>;
 
@@ -26,7 +27,8 @@ multiclass Atomics<int bytes, string size, int reserves, int stores, RegClass re
         !con(Reserve, (seq (update R0, $t, $b), (StoreIfReserved AtPointer, R0), (BC_near ne, $retry), (LWSYNC))),
         (!cast<Op>("atomic_" # !getdagop<Op>(update.Pattern)) bytes, $a, $b)>;
     def ATOMIC_SWAP#bytes : Macro<Old, (ins GPR64:$a, regs:$b),
-      !con(Reserve, (seq (StoreIfReserved AtPointer, $b), (BC_near ne, $retry), (LWSYNC))), (atomic_swap bytes, $a, $b)>;
+      !con(Reserve, (seq (StoreIfReserved AtPointer, $b), (BC_near ne, $retry), (LWSYNC))),
+      (atomic_swap bytes, $a, $b)>;
     def ATOMIC_CAS#bytes : Macro<Old, (ins GPR64:$a, regs:$expected, regs:$b),
       !con(Reserve, (seq (compare $t, $expected), (BC_near ne, $done), (StoreIfReserved AtPointer, $b),
                          (BC_near ne, $retry), (label $done), (LWSYNC))),

@@ -22,7 +22,8 @@ def : Pat<(i64 (ashr (sext GPR32:$a), uimm5:$k)), (SRAWI $a, $k)>;
 // Rotates the low word, and keeps its bits from $first to $last. The mask may wrap around.
 class RotateWord<string name, int primary, RegClass result, dag kept = (ins)>
   : Inst<(outs result:$d), !con(kept, (ins GPR:$a, uimm5:$k, uimm5:$first, uimm5:$last)),
-         name#" $d, $a, $k, $first, $last", (cat (u6 primary), (u5 $a), (u5 $d), (u5 $k), (u5 $first), (u5 $last), 0b0)>;
+         name#" $d, $a, $k, $first, $last",
+         (cat (u6 primary), (u5 $a), (u5 $d), (u5 $k), (u5 $first), (u5 $last), 0b0)>;
 def RLWINM : RotateWord<"rlwinm", 21, Clean>;
 def RLWINM_wrapping : RotateWord<"rlwinm", 21, GPR32>;
 def RLWIMI : RotateWord<"rlwimi", 20, GPR32, (ins (tied $old, $d))>;
@@ -41,8 +42,9 @@ def ROTLD : Inst<(outs GPR64:$d), (ins GPR64:$a, GPR64:$b), "rotld $d, $a, $b", 
                  (rotl $a, $b)>;
 
 // Masks that are one run of ones.
-class Run<string condition, string bits>
-  : Imm<"{ let m = " # bits # "; " # condition # [{ && m != 0 && m & m.wrapping_add(m & m.wrapping_neg()) == 0 }] # "}">;
+class Run<string condition, string mask>
+  : Imm<"{ let m = " # mask # "; " # condition
+        # [{ && m != 0 && m & m.wrapping_add(m & m.wrapping_neg()) == 0 }] # "}">;
 def word_run : Run<"v >> 32 == 0", "v">;
 def signed_word_run : Run<simm32.Fits, "v as u32">;
 def word_gap : Run<"v < 0 && v & 1 == 1", "!v as u32">;
@@ -76,7 +78,8 @@ def : WordField<(and (rotl GPR32:$a, uimm5:$k), signed_word_run:$mask), IMM, (sa
 def : WordField<(shl MaskedWord, uimm5:$k), IMM, (shifted_left $mask, $k)>;
 def : WordField<(lshr MaskedWord, uimm5:$k), WordRight, (word_shifted_right $mask, $k)>;
 def : Pat<(and GPR32:$a, word_gap:$mask),
-          (RLWINM_wrapping $a, 0, (sum (last_in_word (complement $mask)), 1), (sum (first_in_word (complement $mask)), -1))>;
+          (RLWINM_wrapping $a, 0, (sum (last_in_word (complement $mask)), 1),
+           (sum (first_in_word (complement $mask)), -1))>;
 def : Pat<(fshl GPR32:$high, GPR32:$a, uimm5:$k),
           (RLWIMI (ROTATE_AND_MASK $a, $k, (complement (shifted_left -1, $k))), $high, $k, 0, (difference 31, $k))>;
 
@@ -93,7 +96,8 @@ def : DoubleField<(and GPR64:$a, double_run:$mask),
 // Rotates the gap to the top, clears it, and rotates back.
 defvar AboveGap = (leading_zeros (complement $mask));
 def : DoubleField<(and GPR64:$a, double_gap:$mask),
-                  (RLDICL (RLDICL $a, AboveGap, (difference (difference 64, AboveGap), (lowest_one (complement $mask)))),
+                  (RLDICL (RLDICL $a, AboveGap,
+                                  (difference (difference 64, AboveGap), (lowest_one (complement $mask)))),
                           (difference 64, AboveGap), 0)>;
 def : DoubleField<(fshl GPR64:$high, GPR64:$a, uimm6:$k), (RLDIMI (RLDICL $a, $k, (difference 64, $k)), $high, $k, 0)>;
 

@@ -6,9 +6,11 @@ defvar ClearNames = ["ge", "le", "ne", "nu"];
 defvar Meanings = [[slt, ult, folt], [sgt, ugt, fogt, overflow], [eq, foeq], [funo]];
 defvar Opposites = [[sge, uge, fuge], [sle, ule, fule, no_overflow], [ne, fune], [ford]];
 class Conditions<list<list<Condition>> byBit, list<string> names, int plus> {
-  list<Choice> Members = !listflatten(!foreach(n, [0, 1, 2, 3], !foreach(c, byBit[n], Choice<c, names[n], !add(n, plus)>)));
+  list<Choice> Members = !listflatten(!foreach(n, [0, 1, 2, 3],
+                                               !foreach(c, byBit[n], Choice<c, names[n], !add(n, plus)>)));
 }
-def Cond : Choices<!listconcat(Conditions<Meanings, SetNames, 4>.Members, Conditions<Opposites, ClearNames, 0>.Members)>;
+def Cond : Choices<!listconcat(Conditions<Meanings, SetNames, 4>.Members,
+                               Conditions<Opposites, ClearNames, 0>.Members)>;
 def BitSet : Choices<Conditions<Meanings, ["0", "1", "2", "3"], 0>.Members>;
 def BitClear : Choices<Conditions<Opposites, ClearNames, 0>.Members>;
 
@@ -81,5 +83,6 @@ defm : Equality<GPR64, CNTLZD, 6>;
 
 def IS_NONZERO : Macro<(outs Clean32:$d), (ins GPR64:$a), (seq (ADDIC R0, $a, -1), (SUBFE $d, R0, $a)),
                        (set ne, (cmp_equal $a, 0))>;
-def IS_BELOW : Macro<(outs Clean32:$d), (ins GPR64:$a, GPR64:$b), (seq (SUBFC R0, $b, $a), (SUBFE R0, R0, R0), (NEG $d, R0)),
+def IS_BELOW : Macro<(outs Clean32:$d), (ins GPR64:$a, GPR64:$b),
+                     (seq (SUBFC R0, $b, $a), (SUBFE R0, R0, R0), (NEG $d, R0)),
                      (set ult, (cmp_unsigned $a, $b))>;

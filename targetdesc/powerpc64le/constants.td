@@ -8,7 +8,8 @@ def is_word : Calc<[{ i64::from(i32::try_from(v).is_ok()) }]>;
 // The value without its trailing zeros, and with ones for its leading zeros: `rldic` restores both.
 def core_bits : Calc<[{ v.wrapping_shl(v.leading_zeros()).wrapping_shr(v.leading_zeros() + v.trailing_zeros()) }]>;
 
-defvar FromCore = (seq (WORD_CONSTANT $d, (core_bits $value)), (RLDIC $d, $d, (lowest_one $value), (leading_zeros $value)));
+defvar FromCore = (seq (WORD_CONSTANT $d, (core_bits $value)),
+                       (RLDIC $d, $d, (lowest_one $value), (leading_zeros $value)));
 defvar FromHalves = (seq
   (WORD_CONSTANT $d, (shifted_right $value, 32)),
   (when (shifted_right $value, 32), (RLDICR $d, $d, 32, 31)),

@@ -20,7 +20,8 @@ def JUMP_TO : Macro<(outs), (ins GPR64:$a), (seq (MTCTR $a), (BCTR)), (br_indire
 
 let ReadsFlags = true in
   defm BC : RelaxedBranch<Cond, (ins), rel14, B, "b$c 0, $target",
-                          (cat (u6 16), 0b0, (cut $c, 2, 2), 0b100, 0b000, (u2 $c), (u16 0)), (br_if $c, flags:$f, $target)>;
+                          (cat (u6 16), 0b0, (cut $c, 2, 2), 0b100, 0b000, (u2 $c), (u16 0)),
+                          (br_if $c, flags:$f, $target)>;
 
 // Any other callee may change the TOC pointer, which only a caller that gets control back can restore.
 def TAIL_B : Direct<"b", 0, local_rel24, (tail_call $target)>;

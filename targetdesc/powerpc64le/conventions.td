@@ -10,7 +10,9 @@ let NamedOnly = true in {
 let ByOffset = true, TakesByval = true in
   def InIntegerRegisters : ArgumentRule<AllTypes, IntegerArguments, split_value>;
 
-def ElfV2 : Convention<["ccc", "fastcc", "coldcc", "tailcc"], [InFloatRegisters, InVectorRegisters, InIntegerRegisters], [
+def ElfV2 : Convention<["ccc", "fastcc", "coldcc", "tailcc"], [
+  InFloatRegisters, InVectorRegisters, InIntegerRegisters
+], [
   ArgumentRule<[i32, i64], Span<"R", 3, 6>.Regs>,
   ArgumentRule<[f32, f64], Span<"F", 1, 8>.Regs>,
   ArgumentRule<QuadTypes, Span<"V", 2, 9>.Regs>

@@ -39,5 +39,5 @@ let RefersTo = known_to_linker in {
   def tls_marker : Fixup<67, "$sym@tls", absolute>;
   def got_tlsgd_high : High<82, "$sym@got@tlsgd", toc_pointer>;
   def got_tlsgd_low : LowHalf<80, "$sym@got@tlsgd", toc_pointer>;
-  let Bytes = 0 in def tlsgd_marker : Fixup<107, "$sym", absolute>;
+  def tlsgd_marker : Fixup<107, "$sym@tlsgd", absolute>;
 }

@@ -19,11 +19,13 @@ def FRSP : FloatUnary<"frsp", 63, 12, FPR32, FPR64, (fptrunc $b)>;
 def EXTEND_FLOAT : FloatUnary<"fmr", 63, 72, FPR64, FPR32, (fpext $b)>;
 
 class FloatArithmetic<string asm, int primary, int extended, RegClass regs, dag inputs, dag b, dag c, dag pattern>
-  : Inst<(outs regs:$d), inputs, asm, (cat (u6 primary), (u5 $d), (u5 $a), (u5 b), (u5 c), (u5 extended), 0b0), pattern>;
+  : Inst<(outs regs:$d), inputs, asm, (cat (u6 primary), (u5 $d), (u5 $a), (u5 b), (u5 c), (u5 extended), 0b0),
+         pattern>;
 class FloatBinary<string name, int primary, int extended, RegClass regs, Op op, dag b = RB, dag c = Unused>
   : FloatArithmetic<name#" $d, $a, $b", primary, extended, regs, (ins regs:$a, regs:$b), b, c, (op $a, $b)>;
 class Fused<string name, int primary, int extended, RegClass regs, dag pattern>
-  : FloatArithmetic<name#" $d, $a, $c, $b", primary, extended, regs, (ins regs:$a, regs:$c, regs:$b), RB, (same $c), pattern>;
+  : FloatArithmetic<name#" $d, $a, $c, $b", primary, extended, regs, (ins regs:$a, regs:$c, regs:$b), RB, (same $c),
+                    pattern>;
 
 multiclass Rounded<string suffix, int primary, RegClass regs> {
   def FDIV#NAME : FloatBinary<"fdiv"#suffix, primary, 18, regs, fdiv>;
@@ -87,7 +89,8 @@ let WritesFlags = true in
   def FCMPU : Inst<(outs), (ins FPR:$a, FPR:$b), "fcmpu 0, $a, $b", XForm<63, Unused, RA, RB, 0>.Bits, (fcmp $a, $b)>;
 
 class BranchingSelect<RegClass regs, Inst copy>
-  : Macro<(outs regs:$d), (ins Cond:$c, (tied $a, $d), regs:$b), (seq (BC_near $c, $done), (copy $d, $b), (label $done)),
+  : Macro<(outs regs:$d), (ins Cond:$c, (tied $a, $d), regs:$b),
+          (seq (BC_near $c, $done), (copy $d, $b), (label $done)),
           (select $c, flags:$f, $a, $b)> {
   let ReadsFlags = true;
 }

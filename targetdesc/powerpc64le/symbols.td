@@ -16,12 +16,13 @@ def INITIAL_EXEC : FromBase<R2, got_tprel_high,
   (seq (LD_near $d, (InToc4 $d, (got_tprel_low $sym))), (ADD_THREAD_POINTER $d, $d, (tls_marker $sym))),
   (tls_initial_exec $sym)>;
 
-// Tells the linker which variable the call after it is for.
-def MARK_TLS_CALL : Inst<(outs), (ins tlsgd_marker:$sym), ".reloc ., R_PPC64_TLSGD, $sym", (seq)>;
-let IsCall = true in
+let IsCall = true in {
+  // It also tells the linker which variable the call is for.
+  def BL_TLS : Inst<(outs), (ins tlsgd_marker:$sym, rel24:$target), "bl $target($sym)", BL.Body>;
   def GENERAL_DYNAMIC : FromBase<R2, got_tlsgd_high,
-    (seq (ADDI $d, $d, (got_tlsgd_low $sym)), (MARK_TLS_CALL (tlsgd_marker $sym)), (CALL_EXTERN (rel24 Sym<"__tls_get_addr">))),
+    (seq (ADDI $d, $d, (got_tlsgd_low $sym)), (BL_TLS (tlsgd_marker $sym), (rel24 Sym<"__tls_get_addr">)), (NOP)),
     (tls_dynamic $sym), Only<Base, R3>>;
+}
 
 def : Pat<(br_table GPR64:$index, toc_high:$sym),
           (JUMP_TO (ADD (ADDRESS $sym):$table, (LWAX (Indexed $table, (RLDICR $index, 2, 61)))))>;

@@ -27,6 +27,7 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
   let ElfFlags = 2;
   let AsmPreamble = [".abiversion 2"];
 
+  let QuadMode = "kf";
   let Reserved = [R0, R1, R2, R12, R13, ZERO, LR];
   let ZeroRegister = ZERO;
   let C = ElfV2;
