@@ -1,11 +1,18 @@
 //! A compiler back end for language runtimes.
 
 pub mod analysis;
+mod driver;
 pub mod emit;
 pub mod error;
 pub mod ir;
 pub mod llvm;
 pub mod mir;
+pub mod output;
 pub mod target;
 
+pub use driver::{
+    FileType, FramePointer, GcRoots, Options, Output, RelocationModel, Report, compile, pass_names, run_ir_passes,
+    targets,
+};
 pub use error::{Error, Result, Span};
+pub use output::StackMapFormat;

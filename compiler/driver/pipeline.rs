@@ -1,0 +1,198 @@
+//! The passes that take one function from its unread body to bytes.
+//!
+//! The pipeline is a table, so timing, dumps and verification are written once.
+
+use rustc_hash::FxHashMap;
+
+use super::{FileType, Options, Report, targets};
+use crate::emit::{CompiledFunction, Naming};
+use crate::error::{Error, Result};
+use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
+use crate::target::{Features, Target};
+use crate::{analysis, llvm, mir, output};
+
+/// What all the threads of a compilation share.
+pub(super) struct Session<'a> {
+    module: &'a Module,
+    target: &'static Target,
+    options: &'a Options,
+}
+
+/// The function that is being compiled.
+struct Job<'a> {
+    module: &'a Module,
+    target: &'static Target,
+    options: &'a Options,
+    id: GlobalId,
+    number: u32,
+}
+
+/// One thread's function in each of its forms, and the passes' buffers, which serve function after function.
+pub(super) struct Context {
+    ir: ir::Function,
+    mir: mir::Function,
+    compiled: CompiledFunction,
+    features: FxHashMap<FnAttrsId, Features>,
+    pub report: Report,
+}
+
+/// The form in which a pass leaves the function.
+#[derive(Clone, Copy)]
+enum Form {
+    Ir,
+    Machine,
+    Code,
+}
+
+struct Pass {
+    name: &'static str,
+    leaves: Form,
+    run: fn(&mut Context, &Job<'_>) -> Result<()>,
+}
+
+const PASSES: &[Pass] = &[
+    Pass { name: "read", leaves: Form::Ir, run: Context::read },
+    Pass { name: "transform", leaves: Form::Ir, run: Context::transform },
+    Pass { name: "select", leaves: Form::Machine, run: Context::select },
+    Pass { name: "allocate", leaves: Form::Machine, run: Context::allocate },
+    Pass { name: "layout", leaves: Form::Machine, run: Context::order_blocks },
+    Pass { name: "frame", leaves: Form::Machine, run: Context::lay_out_frame },
+    Pass { name: "emit", leaves: Form::Code, run: Context::emit },
+];
+
+/// Stands for every pass in [`Options::print_after`].
+const ALL_PASSES: &str = "all";
+
+/// The names of the passes, in order.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    PASSES.iter().map(|pass| pass.name)
+}
+
+/// Gives an error at least the place of its function.
+pub(super) fn locate(error: Error, function: &Global) -> Error {
+    error.or_at(function.span).in_function(&function.name)
+}
+
+impl<'a> Session<'a> {
+    pub fn new(module: &'a Module, target: &'static Target, options: &'a Options) -> Result<Self> {
+        let is_known = |name: &&String| *name == ALL_PASSES || pass_names().any(|known| known == *name);
+        if let Some(name) = options.print_after.iter().find(|name| !is_known(name)) {
+            let known = pass_names().collect::<Vec<_>>().join(", ");
+            return Err(Error::new(format!("unknown pass `{name}`")).help(format!("the passes are {known}")));
+        }
+        Ok(Session { module, target, options })
+    }
+}
+
+impl Context {
+    pub fn new(session: &Session<'_>) -> Self {
+        Context {
+            ir: ir::Function::default(),
+            mir: mir::Function::new(session.target),
+            compiled: CompiledFunction::default(),
+            features: FxHashMap::default(),
+            report: Report::new(session.options),
+        }
+    }
+
+    pub fn compile(&mut self, session: &Session<'_>, number: u32, id: GlobalId) -> Result<CompiledFunction> {
+        let &Session { module, target, options } = session;
+        let job = Job { module, target, options, id, number };
+        PASSES.iter().try_for_each(|pass| self.run(pass, &job)).map_err(|error| locate(error, module.global(id)))?;
+        let mut compiled = std::mem::take(&mut self.compiled);
+        // The text may have been made only for a dump.
+        compiled.assembly.take_if(|_| options.file_type != FileType::Assembly);
+        Ok(compiled)
+    }
+
+    fn run(&mut self, pass: &Pass, job: &Job<'_>) -> Result<()> {
+        let start = self.report.start();
+        (pass.run)(self, job)?;
+        self.report.stop(pass.name, start);
+        if job.options.print_after.iter().any(|name| name == pass.name || name == ALL_PASSES) {
+            eprintln!("; @{} after {}\n{}", job.module.global(job.id).name, pass.name, self.dump(pass.leaves, job));
+        }
+        if job.options.verify {
+            let start = self.report.start();
+            let advice = format!("this is a bug in cairn, found after its pass `{}`", pass.name);
+            self.verify(pass.leaves, job).map_err(|error| error.help(advice))?;
+            self.report.stop("verify", start);
+        }
+        Ok(())
+    }
+
+    fn dump(&self, form: Form, job: &Job<'_>) -> String {
+        match form {
+            Form::Ir => llvm::print_function(job.module, &self.ir),
+            Form::Machine => String::new(),
+            Form::Code => self.compiled.assembly.as_ref().map(|assembly| assembly.text.clone()).unwrap_or_default(),
+        }
+    }
+
+    fn verify(&mut self, form: Form, job: &Job<'_>) -> Result<()> {
+        match form {
+            Form::Ir => analysis::verify(job.module, &self.ir),
+            Form::Machine | Form::Code => Ok(()),
+        }
+    }
+
+    /// Adds to a count, which is worked out only if it was asked for.
+    fn count(&mut self, job: &Job<'_>, what: &'static str, count: fn(&Context) -> usize) {
+        if job.options.stats {
+            let count = count(self);
+            self.report.count(what, count);
+        }
+    }
+
+    fn ir_size(&self) -> usize {
+        self.ir.blocks().map(|block| self.ir.params(block).len() + self.ir.insts(block).count()).sum()
+    }
+
+    fn machine_size(&self) -> usize {
+        self.mir.order.iter().map(|&block| self.mir.insts_of(block).len()).sum()
+    }
+
+    fn read(&mut self, job: &Job<'_>) -> Result<()> {
+        job.module.read_body(job.id, &mut self.ir)?;
+        self.count(job, "functions", |_| 1);
+        self.count(job, "IR instructions read", Context::ir_size);
+        Ok(())
+    }
+
+    fn transform(&mut self, job: &Job<'_>) -> Result<()> {
+        self.count(job, "IR instructions after transform", Context::ir_size);
+        Ok(())
+    }
+
+    fn select(&mut self, job: &Job<'_>) -> Result<()> {
+        let features = |&attrs: &FnAttrsId| targets::features_of(job.target, job.module.attrs(attrs), job.options);
+        self.mir.clear();
+        self.mir.features = *self.features.entry(job.module.global(job.id).attrs).or_insert_with_key(features);
+        self.count(job, "machine instructions after select", Context::machine_size);
+        Err(Error::new("instruction selection is not connected yet"))
+    }
+
+    fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
+        self.count(job, "machine instructions after allocate", Context::machine_size);
+        Err(Error::new("register allocation is not connected yet"))
+    }
+
+    fn order_blocks(&mut self, job: &Job<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn lay_out_frame(&mut self, job: &Job<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn emit(&mut self, job: &Job<'_>) -> Result<()> {
+        let is_pic = job.options.is_position_independent();
+        let global = |id, out: &mut String| output::write_global_name(job.module, job.target, is_pic, id, out);
+        let wants_text = job.options.file_type == FileType::Assembly || !job.options.print_after.is_empty();
+        let naming = wants_text.then_some(Naming { function: job.number, global: &global });
+        self.count(job, "bytes of code", |context| context.compiled.code.len());
+        self.count(job, "stack map records", |context| context.compiled.maps.records.len());
+        self.count(job, "ranges of roots", |context| context.compiled.maps.roots.len());
+        Ok(())
+    }
+}

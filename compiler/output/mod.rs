@@ -1,0 +1,20 @@
+//! From compiled functions and a module's globals to a file.
+//!
+//! A [`Builder`] places everything in one description of sections and symbols, an [`Object`]. The ELF writer and the
+//! assembly printer only spell that description out, so the two outputs cannot disagree.
+
+mod assembly;
+mod builder;
+mod elf;
+mod functions;
+mod model;
+mod placement;
+mod stackmaps;
+mod symbols;
+mod unwind;
+mod variables;
+
+pub use assembly::{print_assembly, write_global_name};
+pub use builder::{Builder, OutputOptions, StackMapFormat};
+pub use elf::write_elf;
+pub use model::Object;
