@@ -137,6 +137,21 @@ impl Mistake {
     }
 }
 
+/// Why work on one definition stopped: a new mistake, or `None` for the consequence of one that is already reported.
+pub struct Stop(pub Option<Box<Mistake>>);
+
+impl From<Mistake> for Stop {
+    fn from(mistake: Mistake) -> Stop {
+        Stop(Some(Box::new(mistake)))
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Stop>;
+
+pub fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Mistake::at(span, message).into())
+}
+
 /// All the mistakes of a description, rendered.
 #[derive(Debug)]
 pub struct Report(pub String);

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::scope::{Evaluator, Result, Scope, Stop, fail};
+use super::scope::{Evaluator, Scope};
 use super::syntax::{Expr, ExprKind, Name, Range, Type};
 use super::{Dag, DagItem, Text, Value};
-use crate::source::{Mistake, Span};
+use crate::source::{Mistake, Result, Span, Stop, fail};
 
 /// The longest range of numbers. A longer one is a slip, and would only exhaust memory.
 pub const MAX_RANGE: u64 = 1 << 20;

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::scope::{Class, Closure, Draft, Evaluator, Lazy, Let, Result, Scope, Slot, Stop, fail};
-use super::syntax::{Assertion, Assignment, BodyItem, Declaration, Parent, Type};
+use super::scope::{Class, Closure, Draft, Evaluator, Lazy, Let, Scope, Slot};
+use super::syntax::{Assertion, Assignment, BodyItem, Declaration, ExprKind, Parent, Type};
 use super::{Field, Map, Record, RecordId, Text, Value};
-use crate::source::{Mistake, Span};
+use crate::source::{Mistake, Result, Span, Stop, fail};
 
 /// How deeply templates may instantiate each other. Recursion that never ends stops here, not at the stack's end.
 pub const MAX_DEPTH: usize = 100;
@@ -58,7 +58,15 @@ impl Evaluator<'_> {
         }
         let mut fields = Map::with_capacity_and_hasher(self.drafts[draft].slots.len(), Default::default());
         for (name, slot) in self.drafts[draft].slots.clone() {
-            fields.insert(name, Field { value: self.slot_value(&slot)?, span: slot.value.span });
+            fields.insert(
+                name,
+                Field {
+                    value: self.slot_value(&slot)?,
+                    span: slot.value.span,
+                    ty: slot.ty,
+                    is_optional: slot.is_optional,
+                },
+            );
         }
         self.records.get_mut(self.drafts[draft].id).fields = fields;
         Ok(())
@@ -195,7 +203,9 @@ impl Evaluator<'_> {
             Some(value) => Lazy::new(value, scope, Some(&field.ty)),
             None => Lazy::ready(self.convert(&Value::Unset, &field.ty, field.name.span)?, field.name.span),
         };
-        let slot = Slot { ty: field.ty.clone(), value, bit_lets: Vec::new() };
+        let is_optional =
+            field.value.as_ref().is_some_and(|value| matches!(value.kind, ExprKind::Literal(Value::Unset)));
+        let slot = Slot { ty: field.ty.clone(), is_optional, value, bit_lets: Vec::new() };
         match self.drafts[draft].slots.insert(field.name.text.clone(), slot) {
             Some(earlier) if earlier.ty != field.ty => {
                 fail(field.name.span, format!("`{}` is already a field of type `{}`", field.name.text, earlier.ty))

@@ -10,7 +10,7 @@ pub fn to_json(records: &Records, sources: &Sources) -> Json {
         format!("{}:{}", sources.path(span.file).file_name().unwrap_or_default().display(), sources.line(span))
     };
     let mut root = json!({ "!tablegen_json_version": 1, "!instanceof": {} });
-    for class in &records.class_names {
+    for class in records.classes.keys() {
         let mut names: Vec<_> = records.iter().filter(|(_, r)| r.is_a(class)).map(|(_, r)| &*r.name).collect();
         names.sort_unstable();
         root["!instanceof"][&**class] = json!(names);

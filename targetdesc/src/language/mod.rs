@@ -16,6 +16,7 @@ mod syntax;
 pub use json::to_json;
 pub use records::{Dag, DagItem, Field, Record, RecordId, Records, Value};
 pub use statement::evaluate;
+pub use syntax::Type;
 
 /// An identifier, or the contents of a string.
 pub type Text = std::rc::Rc<str>;

@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::expression::MAX_RANGE;
-use super::scope::{Evaluator, Result, Scope, fail};
+use super::scope::{Evaluator, Scope};
 use super::syntax::{Expr, ExprKind, Name, Type};
 use super::{Dag, DagItem, Text, Value};
-use crate::source::{Mistake, Span};
+use crate::source::{Mistake, Result, Span, fail};
 
 const OPERATORS: &str = "!add !and !cast !con !cond !dag !div !empty !eq !exists !filter !find !foldl !foreach !ge \
     !getdagarg !getdagname !getdagop !gt !head !if !initialized !interleave !isa !le !listconcat !listflatten \

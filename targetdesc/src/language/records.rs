@@ -85,6 +85,9 @@ pub struct Field {
     pub value: Value,
     /// Where the value was written, followed back through template arguments.
     pub span: Span,
+    pub ty: Rc<Type>,
+    /// It was declared with `= ?`.
+    pub is_optional: bool,
 }
 
 #[derive(Debug)]
@@ -108,7 +111,8 @@ impl Record {
 #[derive(Default)]
 pub struct Records {
     records: Map<Text, Record>,
-    pub(super) class_names: Vec<Text>,
+    /// The names of each class's fields.
+    pub classes: Map<Text, Vec<Text>>,
 }
 
 impl std::ops::Index<RecordId> for Records {

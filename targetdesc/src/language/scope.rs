@@ -6,22 +6,7 @@ use std::rc::Rc;
 
 use super::syntax::{Assertion, Assignment, BodyItem, Expr, ExprKind, Name, Statement, Template, Type};
 use super::{Map, RecordId, Records, Text, Value};
-use crate::source::{Mistake, Sources, Span};
-
-/// Why evaluation stopped: a new mistake, or `None` for the consequence of one that is already reported.
-pub struct Stop(pub Option<Box<Mistake>>);
-
-impl From<Mistake> for Stop {
-    fn from(mistake: Mistake) -> Stop {
-        Stop(Some(Box::new(mistake)))
-    }
-}
-
-pub type Result<T> = std::result::Result<T, Stop>;
-
-pub fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
-    Err(Mistake::at(span, message).into())
-}
+use crate::source::{Mistake, Result, Sources, Span, Stop, fail};
 
 /// A value that is computed once, when it is first needed.
 pub struct Lazy {
@@ -100,6 +85,7 @@ pub type Class = Closure<BodyItem>;
 #[derive(Clone)]
 pub struct Slot {
     pub ty: Rc<Type>,
+    pub is_optional: bool,
     pub value: Rc<Lazy>,
     /// Later `let`s of some of its bits.
     pub bit_lets: Vec<Let>,

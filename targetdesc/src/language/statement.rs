@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::instantiate::MAX_DEPTH;
-use super::scope::{Closure, Evaluator, Lazy, Let, Result, Scope, Stop, fail};
+use super::scope::{Closure, Evaluator, Lazy, Let, Scope};
 use super::syntax::{BodyItem, Definition, Expr, ExprKind, Name, Parent, Range, Statement, Template, Type};
 use super::{Map, Records, Text, Value, parse};
-use crate::source::{Mistake, Sources, Span};
+use crate::source::{Mistake, Result, Sources, Span, Stop, fail};
 
 /// Evaluates the file `root`. What it includes is looked for in `include_folders`, in order.
 pub fn evaluate(
@@ -32,7 +32,8 @@ pub fn evaluate(
         Ok(statements) => evaluator.run(&statements, &mut Context::default()),
         Err(mistakes) => return Err(mistakes),
     }
-    evaluator.records.class_names = evaluator.classes.into_keys().collect();
+    let classes = evaluator.classes.into_iter();
+    evaluator.records.classes = classes.map(|(name, class)| (name, class.fields.keys().cloned().collect())).collect();
     if evaluator.mistakes.is_empty() { Ok(evaluator.records) } else { Err(evaluator.mistakes) }
 }
 

@@ -1,0 +1,61 @@
+//! One description, from its root file to Rust.
+
+use std::path::{Path, PathBuf};
+
+use proc_macro2::TokenStream;
+
+use crate::language::{self, Records};
+use crate::model::Model;
+use crate::source::{Mistake, Report, Sources};
+use crate::{FOLDER, generate};
+
+/// The records of a description's files.
+pub struct Description {
+    pub(crate) sources: Sources,
+    pub(crate) records: Records,
+}
+
+impl Description {
+    /// Reads the root file at `path`, or the `target.td` of the folder there. What it includes is looked for next to
+    /// it, then next to its folder, and then among the built-in descriptions.
+    pub fn read(path: &Path) -> Result<Description, Report> {
+        let root = if path.is_dir() { path.join("target.td") } else { path.to_owned() };
+        let folder = root.parent().unwrap_or(Path::new(""));
+        let above = if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
+        let mut sources = Sources::default();
+        match language::evaluate(&root, &[folder.to_owned(), above, PathBuf::from(FOLDER)], &mut sources) {
+            Ok(records) => Ok(Description { sources, records }),
+            Err(mistakes) => Err(Report(sources.render(&mistakes))),
+        }
+    }
+
+    /// Every file that was read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.paths()
+    }
+
+    /// The records, in the shape of `llvm-tblgen --dump-json`.
+    pub fn to_json(&self) -> serde_json::Value {
+        language::to_json(&self.records, &self.sources)
+    }
+
+    fn judge(&self, mistakes: &[Mistake]) -> Result<String, Report> {
+        let text = self.sources.render(mistakes);
+        if mistakes.iter().all(|mistake| mistake.is_warning) { Ok(text) } else { Err(Report(text)) }
+    }
+
+    pub(crate) fn model(&self) -> Result<Model<'_>, Report> {
+        let model = Model::new(&self.records);
+        self.judge(&model.mistakes).map(|_| model)
+    }
+
+    /// Checks the description, and gives its warnings.
+    pub fn check(&self) -> Result<String, Report> {
+        self.judge(&Model::new(&self.records).mistakes)
+    }
+
+    /// The items of the target's module. `shapes` is the path of the compiler's `target` module.
+    pub fn generate(&self, shapes: &TokenStream) -> Result<String, Report> {
+        Ok(generate::target_items(&self.model()?, shapes))
+    }
+}
