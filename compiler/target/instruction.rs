@@ -28,6 +28,30 @@ pub struct InstInfo {
     pub folds: &'static [Fold],
 }
 
+impl InstInfo {
+    /// What generated tables start from.
+    pub const PLAIN: InstInfo = InstInfo {
+        name: "",
+        operands: &[],
+        outputs: 0,
+        asm: "",
+        body: Body::Pseudo,
+        clobbers: RegSet::EMPTY,
+        needs: Features(0),
+        reads_flags: false,
+        writes_flags: false,
+        remat: false,
+        is_call: false,
+        is_zero_extension: false,
+        relaxed: None,
+        opposite: None,
+        untied: None,
+        keeping_flags: None,
+        commute: None,
+        folds: &[],
+    };
+}
+
 pub enum Body {
     Pseudo,
     /// Instructions whose encodings have the same shape share a function, and differ in the constants.
@@ -80,6 +104,14 @@ impl Encoded {
 pub struct Expansion {
     pub steps: Vec<Step>,
     pub operands: Vec<Operand>,
+}
+
+impl Expansion {
+    pub fn push(&mut self, opcode: Opcode, operands: &[Operand]) {
+        let start = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        self.steps.push(Step::Inst(opcode, start..self.operands.len() as u32));
+    }
 }
 
 #[derive(Clone, Debug)]

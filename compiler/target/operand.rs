@@ -54,6 +54,28 @@ impl Operand {
     pub const fn imm(value: i64) -> Operand {
         Operand::Imm(Immediate(value))
     }
+
+    /// For encoders, which run once every register is known.
+    #[inline]
+    pub fn register_number(self) -> usize {
+        match self {
+            Operand::Reg(register) => usize::from(register.0),
+            other => unreachable!("{other:?} is encoded as a register"),
+        }
+    }
+
+    /// For encoders, which see a symbol as zero.
+    #[inline]
+    pub fn number_or_zero(self) -> i64 {
+        if let Operand::Imm(value) = self { value.get() } else { 0 }
+    }
+
+    /// The same symbol with another fixup. Any other operand stays as it is.
+    #[inline]
+    #[must_use]
+    pub fn under_fixup(self, fixup: FixupId) -> Operand {
+        if let Operand::Symbol(_, symbol, offset) = self { Operand::Symbol(fixup, symbol, offset) } else { self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,6 +163,7 @@ pub struct FixupInfo {
     pub patch: fn(i64) -> i64,
     pub bytes: u8,
     pub align: u8,
+    pub defined_here: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,15 +16,16 @@ defvar FloatVectors = [v4f32, v2f64];
 defvar VectorTypes = !listconcat(IntegerVectors, FloatVectors);
 
 // Lanes of 8 and 16 bits are i32 scalars, and come out zero-extended. A lane's number is a constant.
-def splat : Op<1>;
-def first_lane : Op<1>;     // (scalar): the other lanes are undefined. Short vectors are loaded as an f32 or f64 lane.
-def insert_lane : Op<3>;    // (vector, scalar, number)
-def extract_lane : Op<2>;   // (vector, number)
+def splat : ConversionOp;
+// (scalar): the other lanes are undefined. Short vectors are loaded as an f32 or f64 lane.
+def first_lane : ConversionOp;
+def insert_lane : TypedOp<own_type, [own_type, other_type, a_number]>;  // (vector, scalar, number)
+def extract_lane : TypedOp<own_type, [other_type, a_number]>;  // (vector, number)
 
 // (vector, i32 amount), where the amount is less than a lane's width.
-def shl_all : Op<2>;
-def lshr_all : Op<2>;
-def ashr_all : Op<2>;
+def shl_all : TypedOp<own_type, [own_type, i32]>;
+def lshr_all : TypedOp<own_type, [own_type, i32]>;
+def ashr_all : TypedOp<own_type, [own_type, i32]>;
 
 def sadd_sat : Commutative;
 def uadd_sat : Commutative;
@@ -37,26 +38,28 @@ def lanes_greater : Op<2>;  // Signed, or ordered.
 def lanes_at_least : Op<2>; // Ordered; only for floats.
 def lanes_above : Op<2>;    // Unsigned.
 def select_lanes : Op<3>;   // (mask, if set, if clear), all of one type.
-def lane_signs : Op<1>;     // The i32 whose bit n is the top bit of lane n.
-def sum_lanes : Op<1>;      // A scalar. Above a narrow lane's width, its bits are undefined.
+def lane_signs : ConversionOp<other_type, i32>;  // The i32 whose bit n is the top bit of lane n.
+def sum_lanes : ConversionOp;  // A scalar. Above a narrow lane's width, its bits are undefined.
 
 // From half of the lanes, to the integer type whose lanes are twice as wide.
-def sext_low : Op<1>;
-def sext_high : Op<1>;
-def zext_low : Op<1>;
-def zext_high : Op<1>;
+def sext_low : ConversionOp;
+def sext_high : ConversionOp;
+def zext_low : ConversionOp;
+def zext_high : ConversionOp;
 // Two masks as one with lanes half as wide, those of the first operand first.
-def narrow_masks : Op<2>;
+def narrow_masks : TypedOp<own_type, [other_type, other_type]>;
 
 def zip_low : Op<2>;        // a0 b0 a1 b1 ...
 def zip_high : Op<2>;       // The same, from the upper halves.
 def unzip_even : Op<2>;     // a0 a2 ... b0 b2 ...
 def unzip_odd : Op<2>;
-def slide_bytes : Op<3>;    // (a, b, n) on v16i8: the bytes of a from the nth on, then those of b. 0 < n < 16.
+// (a, b, n) on v16i8: the bytes of a from the nth on, then those of b. 0 < n < 16.
+def slide_bytes : TypedOp<own_type, [own_type, own_type, a_number]>;
 // The last operand is an i64 constant, whose nth group of four bits says which lane becomes lane n. An immediate kind
 // picks the orders that an instruction can make.
-def permute : Op<2>;        // (a, order)
-def shuffle : Op<3>;        // (a, b, order), where the lanes of b follow those of a. Not for v16i8.
+def permute : TypedOp<own_type, [own_type, a_number]>;  // (a, order)
+// (a, b, order), where the lanes of b follow those of a. Not for v16i8.
+def shuffle : TypedOp<own_type, [own_type, own_type, a_number]>;
 def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 16.
 
 // A function that LLVM has for one target, without the "llvm." before its name. Its arguments are the inputs of the

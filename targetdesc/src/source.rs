@@ -14,12 +14,6 @@ pub struct Span {
     pub end: u32,
 }
 
-impl Span {
-    pub fn contains(self, other: Span) -> bool {
-        self.file == other.file && self.start <= other.start && other.end <= self.end
-    }
-}
-
 struct File {
     path: PathBuf,
     text: String,
