@@ -278,6 +278,7 @@ impl<'m, 'a> Reader<'m, 'a> {
         let records = self.model.records;
         let operator = records.operator(dag)?;
         match operator.name() {
+            "same" => self.item(&records.items::<1>(dag)?[0]),
             "seq" => self.seq(dag),
             "cat" => self.cat(dag),
             "when" => self.when(dag),

@@ -130,6 +130,9 @@ impl<'a> MacroReader<'_, 'a> {
         let record = records.of(&item.value).filter(|_| item.name.is_none());
         let call = item.value.as_dag().and_then(|dag| Some((records.of(&dag.operator.value)?, dag)));
         let argument = match (parameter.sort, call) {
+            (_, Some((word, dag))) if word.name() == "same" => {
+                return self.argument(&records.items::<1>(dag)?[0], parameter);
+            }
             (Sort::Immediate | Sort::Symbol, Some((fixup, dag))) if fixup.is_a("Fixup") => {
                 self.symbol(&records.items::<1>(dag)?[0], fixup)?
             }

@@ -277,6 +277,9 @@ impl<'a> LeftSide<'_, 'a> {
     fn dag(&mut self, dag: &Dag) -> Result<Tree<'a>> {
         let (records, span) = (self.model.records, dag.operator.span);
         let operator = records.operator(dag)?;
+        if operator.name() == "same" {
+            return self.item(&records.items::<1>(dag)?[0]);
+        }
         if operator.is_a("Type") {
             let inner = self.item(&records.items::<1>(dag)?[0])?;
             return self.typed(inner, operator, span);
