@@ -24,7 +24,7 @@ pub const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 pub fn target_folders() -> std::io::Result<Vec<PathBuf>> {
     let entries = std::fs::read_dir(FOLDER)?.map(|entry| Ok(entry?.path()));
     let mut folders = entries.collect::<std::io::Result<Vec<_>>>()?;
-    folders.retain(|folder| folder.join("target.td").is_file());
+    folders.retain(|folder| folder.join("target.td").is_file() && !folder.ends_with("base"));
     folders.sort();
     Ok(folders)
 }
