@@ -37,7 +37,7 @@ fn dependencies(description: &Description) -> TokenStream {
 
 /// Generated code is written for rustc, not for readers.
 fn generated_lints() -> TokenStream {
-    quote!(#[allow(unused, nonstandard_style, unreachable_patterns, clippy::all)])
+    quote!(#[allow(unused, nonstandard_style, unreachable_patterns, unused_comparisons, clippy::all)])
 }
 
 /// The enums that all targets share.

@@ -171,7 +171,9 @@ impl Evaluator<'_> {
         let mut inner =
             Self::class_scope(&class).with(&"NAME".into(), Value::String(record.name.clone()), parent.name.span);
         inner.draft = Some(draft);
-        let scope = self.bind_arguments(&class, parent, caller, inner)?;
+        let mut caller = caller.clone();
+        caller.declared_fields = self.drafts[draft].slots.len();
+        let scope = self.bind_arguments(&class, parent, &caller, inner)?;
         self.apply_class(&class, scope, draft)
     }
 
@@ -188,6 +190,7 @@ impl Evaluator<'_> {
 
     pub fn apply_body(&mut self, body: &[BodyItem], mut scope: Scope, draft: usize) -> Result<()> {
         for item in body {
+            scope.declared_fields = self.drafts[draft].slots.len();
             match item {
                 BodyItem::Field(field) => self.declare(field, &scope, draft)?,
                 BodyItem::Set(assignment) => self.assign(assignment, &scope, draft)?,

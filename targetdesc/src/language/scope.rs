@@ -41,6 +41,8 @@ pub struct Scope {
     bindings: Option<Rc<Binding>>,
     /// The record whose fields are in scope, as an index into [`Evaluator::drafts`].
     pub draft: Option<usize>,
+    /// How many of its fields are declared before this place.
+    pub declared_fields: usize,
     /// The class whose text this is. It sees only its own fields, not those that a subclass adds.
     pub class: Option<Rc<Class>>,
     /// The first record that cannot be named here. TableGen resolves names where a template or loop is written.
@@ -150,7 +152,8 @@ impl Evaluator<'_> {
             return self.force(lazy).map(Some);
         }
         let is_visible = scope.class.as_ref().is_none_or(|class| class.fields.contains_key(name));
-        let slot = scope.draft.filter(|_| is_visible).and_then(|draft| self.drafts[draft].slots.get(name).cloned());
+        let slot = scope.draft.filter(|_| is_visible).and_then(|draft| self.drafts[draft].slots.get_full(name));
+        let slot = slot.filter(|&(index, ..)| index < scope.declared_fields).map(|(.., slot)| slot.clone());
         slot.map(|slot| self.slot_value(&slot)).transpose()
     }
 
