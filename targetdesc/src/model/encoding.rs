@@ -210,10 +210,18 @@ impl<'m, 'a> Reader<'m, 'a> {
         let (operand, Some(text)) = (self.required_operand(address)?, name.value.as_text()) else {
             return fail(name.span, "expected the name of one of the mode's operands, such as \"disp\"");
         };
-        let [mode] = operand.kind.modes()[..] else {
-            return fail(address.span, format!("`${}` is not an address with just one mode", operand.name));
+        let modes =
+            operand.kind.modes().into_iter().map(|mode| self.model.signature(mode)).collect::<Result<Vec<_>>>()?;
+        let mut found = modes.iter().filter_map(|mode| Some(&mode.operands[mode.index_of(text)?]));
+        let Some(inner) = found.next() else {
+            return fail(name.span, format!("`${}` has no mode with a `${text}`", operand.name));
         };
-        let inner = self.model.signature(mode)?.find(text, name.span)?;
+        if found.any(|other| other.position != inner.position) {
+            return fail(
+                name.span,
+                format!("the modes of `{}` have their `${text}` in different places", operand.kind),
+            );
+        }
         Ok(Operand { position: operand.position + inner.position, ..inner.clone() })
     }
 
