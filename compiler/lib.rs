@@ -9,6 +9,7 @@ pub mod llvm;
 pub mod mir;
 pub mod output;
 pub mod target;
+pub mod transform;
 
 pub use driver::{
     FileType, FramePointer, GcRoots, Options, Output, RelocationModel, Report, compile, pass_names, run_ir_passes,

@@ -122,7 +122,8 @@ impl Verifier {
                 require(func.first_inst(block) == Some(inst), "a landing pad must be first in its block")?;
                 require(block != Block::ENTRY, "the entry block can't be a landing pad")?;
                 require(
-                    module.global(func.id).personality.is_some(),
+                    module.global(func.id).personality.is_some()
+                        || module.personality(module.global(func.id)).is_some(),
                     "a landing pad needs a function with a personality",
                 )
             }

@@ -150,6 +150,8 @@ pub struct Global {
     pub intrinsic: Option<Intrinsic>,
     pub gc: Option<Box<str>>,
     pub personality: Option<Value>,
+    /// The personality of a function that had none until a pass gave it landing pads.
+    pub adopted_personality: OnceLock<GlobalId>,
     /// Data just before the function's entry.
     pub prefix: Option<Value>,
     /// Bytes at the function's entry, before its code.

@@ -118,6 +118,11 @@ impl Module {
 
     /// The personality routine of a function.
     pub fn personality(&self, function: &Global) -> Option<GlobalId> {
+        self.declared_personality(function).or(function.adopted_personality.get().copied())
+    }
+
+    /// The personality routine that goes with a function's body as it is read.
+    pub fn declared_personality(&self, function: &Global) -> Option<GlobalId> {
         Some(self.constants_of(function).as_global(function.personality?)?.0)
     }
 

@@ -179,7 +179,10 @@ fn header(f: &mut Formatter, module: &Module, global: &Global, is_defined: bool)
     {
         value.map_or(Ok(()), |value| write!(f, " {keyword} {}", operands.typed(value)))?;
     }
-    Ok(())
+    let Some(&adopted) = global.adopted_personality.get() else { return Ok(()) };
+    let mut values = crate::ir::Values::default();
+    let routine = values.global(module.global(adopted).pointer_type(), adopted, 0);
+    write!(f, " personality {}", Operands { module, values: &values }.typed(routine))
 }
 
 fn convention(convention: Convention) -> impl Display {

@@ -1,0 +1,208 @@
+//! Turns allocas that are only loaded and stored whole into SSA values: LLVM's `mem2reg`.
+//!
+//! No liveness is computed. Parameters go where stores meet, but only below a store that precedes every access, which
+//! is where a variable's scope begins. The few that nobody reads are left to the removal of dead code.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+
+use super::calls::is_lifetime_marker;
+use super::edit::{Cursor, ValueList, blocks_of, replace_inst};
+use super::frontier::Frontiers;
+use super::lists::Lists;
+use crate::analysis::{ControlFlow, Dominators, Node};
+use crate::ir::{Block, Function, Opcode, Type, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Variable(u32);
+entity_impl!(Variable);
+
+struct VariableData {
+    alloca: Value,
+    ty: Type,
+    /// The nearest block that dominates every access, once there is one.
+    scope: Option<Node>,
+    /// Whether the first access in `scope` is a store.
+    starts_with_store: bool,
+    /// The value during renaming.
+    current: Value,
+}
+
+struct Promotion<'a> {
+    func: &'a mut Function,
+    variables: PrimaryMap<Variable, VariableData>,
+    /// Indexed by the values that existed at the start.
+    variable_of: Vec<PackedOption<Variable>>,
+    stores: Lists<Variable, Node>,
+    /// The new parameters of each block.
+    params: Lists<Block, (Variable, Value)>,
+    /// Earlier values, to be restored when renaming leaves a block's subtree.
+    history: Vec<(Variable, Value)>,
+}
+
+/// Promotes those allocas that `wanted` accepts and that can be. `flow` has the dominators of a pruned function, and
+/// stays valid. Returns whether there was any.
+pub fn promote(func: &mut Function, flow: &ControlFlow, wanted: impl Fn(&Function, Value) -> bool) -> bool {
+    let allocas = promotable(func, wanted);
+    promote_all(func, flow, &allocas);
+    !allocas.is_empty()
+}
+
+/// Promotes allocas that are known to be used only by lifetime markers and by loads and stores of their type.
+pub fn promote_all(func: &mut Function, flow: &ControlFlow, allocas: &[Value]) {
+    if allocas.is_empty() {
+        return;
+    }
+    let variable_of = vec![None.into(); func.value_count()];
+    let (variables, stores, params, history) = Default::default();
+    let mut promotion = Promotion { func, variables, variable_of, stores, params, history };
+    allocas.iter().for_each(|&alloca| promotion.add_variable(alloca));
+    promotion.find_accesses(&flow.dominators);
+    promotion.place_params(flow);
+    promotion.rename(&flow.dominators);
+    for &alloca in allocas {
+        func.remove(alloca);
+    }
+    func.apply_replacements();
+}
+
+fn promotable(func: &Function, wanted: impl Fn(&Function, Value) -> bool) -> Vec<Value> {
+    let (mut allocas, mut pinned) = (Vec::new(), vec![false; func.value_count()]);
+    for block in func.blocks() {
+        for inst in func.insts(block) {
+            let accessed = match func.opcode(inst) {
+                Opcode::Load => Some(func.ty(inst)),
+                Opcode::Store => Some(func.ty(func.operands(inst)[1])),
+                Opcode::Alloca if func.as_uint(func.operand(inst)) == Some(1) && wanted(func, inst) => {
+                    allocas.push(inst);
+                    continue;
+                }
+                Opcode::Call if is_lifetime_marker(func, inst) => continue,
+                _ => None,
+            };
+            let is_whole = accessed.is_some_and(|ty| {
+                let address = func.operand(inst);
+                func.opcode(address) == Opcode::Alloca
+                    && func.alloca(address).ty == ty
+                    && !func.memory_access(inst).volatile
+            });
+            func.operands(inst)[usize::from(is_whole)..].iter().for_each(|operand| pinned[operand.index()] = true);
+        }
+        func.edges(block).iter().flat_map(|&edge| func.edge_args(edge)).for_each(|arg| pinned[arg.index()] = true);
+    }
+    allocas.retain(|alloca| !pinned[alloca.index()]);
+    allocas
+}
+
+impl Promotion<'_> {
+    fn add_variable(&mut self, alloca: Value) {
+        let ty = self.func.alloca(alloca).ty;
+        let data = VariableData { alloca, ty, scope: None, starts_with_store: false, current: self.func.undef(ty) };
+        self.variable_of[alloca.index()] = self.variables.push(data).into();
+    }
+
+    /// The variable that an instruction reads or writes. A lifetime marker writes `undef`.
+    #[inline]
+    fn accessed(&self, inst: Value) -> Option<Variable> {
+        let address = match self.func.opcode(inst) {
+            Opcode::Load | Opcode::Store => self.func.operand(inst),
+            Opcode::Call if is_lifetime_marker(self.func, inst) => self.func.call_args(inst)[0],
+            _ => return None,
+        };
+        self.variable_of.get(address.index())?.expand()
+    }
+
+    /// The end of a lifetime is no access: nothing may read what it leaves.
+    fn find_accesses(&mut self, dominators: &Dominators) {
+        for &node in dominators.preorder() {
+            for inst in self.func.insts(Block::from_u32(node)) {
+                let Some(variable) = self.accessed(inst).filter(|_| !self.ends_lifetime(inst)) else { continue };
+                let (data, is_store) = (&mut self.variables[variable], self.func.opcode(inst) != Opcode::Load);
+                match data.scope {
+                    None => (data.scope, data.starts_with_store) = (Some(node), is_store),
+                    Some(scope) if dominators.dominates(scope, node) => {}
+                    Some(scope) => {
+                        (data.scope, data.starts_with_store) = (Some(dominators.common_dominator(scope, node)), false);
+                    }
+                }
+                if is_store && self.stores.of(variable).next() != Some(node) {
+                    self.stores.push(variable, node);
+                }
+            }
+        }
+    }
+
+    fn ends_lifetime(&self, inst: Value) -> bool {
+        self.func.intrinsic(inst) == Some(crate::ir::Intrinsic::LifetimeEnd)
+    }
+
+    fn place_params(&mut self, flow: &ControlFlow) {
+        let mut frontiers = None;
+        for (variable, data) in self.variables.iter().rev() {
+            let Some(scope) = data.scope else { continue };
+            let shallowest = if data.starts_with_store { flow.dominators.depth(scope) + 1 } else { 1 };
+            let mut stores =
+                self.stores.of(variable).filter(|&node| flow.dominators.depth(node) >= shallowest).peekable();
+            if stores.peek().is_none() {
+                continue;
+            }
+            let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(flow));
+            for block in blocks_of(frontiers.merges(stores, shallowest)) {
+                let param = self.func.create(Opcode::Param, data.ty, &[], 0);
+                let span = self.func.span(data.alloca);
+                self.func.set_span(param, span);
+                self.params.push(block, (variable, param));
+            }
+        }
+    }
+
+    fn rename(&mut self, dominators: &Dominators) {
+        // For each block on the path from the entry, the length of the history before it.
+        let mut marks = Vec::new();
+        for &node in dominators.preorder() {
+            let depth = dominators.depth(node) as usize;
+            if let Some(&mark) = marks.get(depth) {
+                for (variable, value) in self.history.drain(mark..).rev() {
+                    self.variables[variable].current = value;
+                }
+            }
+            marks.truncate(depth);
+            marks.push(self.history.len());
+            self.rename_block(Block::from_u32(node));
+            self.extend_edges(Block::from_u32(node));
+        }
+    }
+
+    fn rename_block(&mut self, block: Block) {
+        for (variable, param) in self.params.of(block) {
+            self.func.append_param(block, param);
+            self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, param)));
+        }
+        let mut cursor = Cursor::new(self.func, block);
+        while let Some(inst) = cursor.advance(self.func) {
+            let Some(variable) = self.accessed(inst) else { continue };
+            let value = match self.func.opcode(inst) {
+                Opcode::Load => {
+                    replace_inst(self.func, inst, self.variables[variable].current);
+                    continue;
+                }
+                Opcode::Store => self.func.operands(inst)[1],
+                _ => self.func.undef(self.variables[variable].ty),
+            };
+            self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
+            self.func.remove(inst);
+        }
+    }
+
+    fn extend_edges(&mut self, block: Block) {
+        for index in 0..self.func.edges(block).len() {
+            let edge = self.func.edges(block)[index];
+            let mut added =
+                self.params.of(edge.target).map(|(variable, _)| self.variables[variable].current).peekable();
+            if added.peek().is_some() {
+                let args: ValueList = self.func.edge_args(edge).iter().copied().chain(added).collect();
+                self.func.set_edge_args(block, index, &args);
+            }
+        }
+    }
+}
