@@ -32,6 +32,7 @@ pub struct Output {
 pub fn compile(module: &mut Module, options: &Options) -> Result<Output> {
     let target = targets::choose(module, options)?;
     options.apply_to_functions(module);
+    crate::transform::prepare_module(module);
     let session = Session::new(module, target, options)?;
     let mut report = Report::new(options);
     let mut builder = Builder::new(module, target, options.for_output())?;

@@ -9,6 +9,7 @@ use crate::emit::{CompiledFunction, Naming};
 use crate::error::{Error, Result};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
 use crate::target::{Features, Target};
+use crate::transform::{self, Transformer};
 use crate::{analysis, llvm, mir, output};
 
 /// What all the threads of a compilation share.
@@ -32,6 +33,7 @@ pub(super) struct Context {
     ir: ir::Function,
     mir: mir::Function,
     compiled: CompiledFunction,
+    transformer: Transformer,
     features: FxHashMap<FnAttrsId, Features>,
     pub report: Report,
 }
@@ -90,6 +92,7 @@ impl Context {
             ir: ir::Function::default(),
             mir: mir::Function::new(session.target),
             compiled: CompiledFunction::default(),
+            transformer: Transformer::default(),
             features: FxHashMap::default(),
             report: Report::new(session.options),
         }
@@ -160,6 +163,10 @@ impl Context {
     }
 
     fn transform(&mut self, job: &Job<'_>) -> Result<()> {
+        if job.options.verify {
+            self.transformer.run_pass(transform::Pass::VerifySafepoints, job.module, &mut self.ir)?;
+        }
+        self.transformer.run(job.module, &mut self.ir, job.options.optimise)?;
         self.count(job, "IR instructions after transform", Context::ir_size);
         Ok(())
     }
