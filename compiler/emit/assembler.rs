@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::listing::Listing;
 use super::{Naming, relax::Elastic};
 use crate::target::{
-    Body, Encoded, Expansion, FixupId, FixupOrigin, MBlock, Opcode, Operand, Step, Symbol, SymbolKind, Target,
+    Body, Encoded, Expansion, Features, FixupId, FixupOrigin, MBlock, Opcode, Operand, Step, Symbol, SymbolKind, Target,
 };
 
 /// A place in the code. Blocks are the first labels, and a `SymbolKind::Block` may name any label.
@@ -57,6 +57,7 @@ pub(super) struct Buffers {
 
 pub(super) struct Assembler<'a> {
     pub target: &'static Target,
+    features: Features,
     pub buffers: Buffers,
     pub listing: Option<Listing<'a>>,
     /// Whether a branch may still be replaced by a longer one.
@@ -66,7 +67,13 @@ pub(super) struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(target: &'static Target, mut buffers: Buffers, blocks: usize, naming: Option<Naming<'a>>) -> Self {
+    pub fn new(
+        target: &'static Target,
+        features: Features,
+        mut buffers: Buffers,
+        blocks: usize,
+        naming: Option<Naming<'a>>,
+    ) -> Self {
         buffers.encoded.bytes.clear();
         buffers.labels.clear();
         buffers.labels.resize(blocks, Position::default());
@@ -75,7 +82,7 @@ impl<'a> Assembler<'a> {
         buffers.elastic_operands.clear();
         buffers.nops.clear();
         let listing = naming.map(|naming| Listing::new(target, naming));
-        Assembler { target, buffers, listing, relaxes: true, return_address: None }
+        Assembler { target, features, buffers, listing, relaxes: true, return_address: None }
     }
 
     /// The size so far, with every elastic piece at its smallest.
@@ -205,9 +212,7 @@ impl<'a> Assembler<'a> {
 
     /// Appends nops, as many bytes of them as can be had up to `bytes`.
     pub fn pad(&mut self, mut bytes: u32) {
-        if bytes > 0 && self.buffers.nops.is_empty() {
-            self.measure_nops();
-        }
+        self.measure_nops();
         for index in 0..self.buffers.nops.len() {
             let (size, nop) = self.buffers.nops[index];
             while bytes >= size {
@@ -217,10 +222,21 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Padding comes in multiples of this.
+    pub fn smallest_nop(&mut self) -> u32 {
+        self.measure_nops();
+        self.buffers.nops.last().map_or(1, |&(size, _)| size)
+    }
+
     fn measure_nops(&mut self) {
+        if !self.buffers.nops.is_empty() {
+            return;
+        }
         for &nop in self.target.facts.nops {
-            let size = self.measure(nop, &[]);
-            self.buffers.nops.push((size, nop));
+            if self.features.includes(self.target[nop].needs) {
+                let size = self.measure(nop, &[]);
+                self.buffers.nops.push((size, nop));
+            }
         }
         self.buffers.nops.sort_unstable_by(|a, b| b.cmp(a));
     }

@@ -2,15 +2,21 @@
 //! sites.
 
 mod assembler;
+mod call_sites;
 mod compiled;
 mod exceptions;
+mod function;
 mod listing;
+mod maps;
 mod relax;
+mod roots;
+mod sites;
 mod unwind;
 
 use assembler::{Assembler, Buffers};
 pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Referent};
 pub use exceptions::ExceptionTable;
+pub use function::Emitter;
 pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
 
 use crate::error::Result;
@@ -23,7 +29,7 @@ pub fn assemble_instruction(
     operands: &[Operand],
     naming: Option<Naming>,
 ) -> Result<CompiledFunction> {
-    let mut assembler = Assembler::new(target, Buffers::default(), 0, naming);
+    let mut assembler = Assembler::new(target, target.facts.default_features, Buffers::default(), 0, naming);
     assembler.put(opcode, operands);
     let (code, fixups) = assembler.finish()?;
     let assembly = assembler.listing.take().map(|listing| listing.finish(|label| assembler.offset_of(label)));

@@ -1,37 +1,159 @@
 //! Call frame information: DWARF's rows for finding a function's caller, from any of its instructions.
 
-use gimli::constants as dwarf;
+use std::fmt;
+
+use gimli::constants::{self as dwarf, DwCfa};
 use gimli::leb128::write::Leb128;
 
+use super::assembler::{Assembler, Label};
+use crate::frame::UnwindRow;
 use crate::target::{PReg, Target};
 
 /// The CIE's data alignment factor. Its code alignment factor is the target's `InstAlign`.
 pub const UNWIND_DATA_ALIGN: i32 = -8;
 
+/// Smaller operands share a byte with the commonest opcodes.
+const PACKED_LIMIT: u64 = 64;
+
 /// The CIE's instructions: what holds at the entry of every function.
 pub fn initial_unwind_program(target: &Target) -> Vec<u8> {
     let stack = &target.facts.stack;
-    let mut program = vec![dwarf::DW_CFA_def_cfa.0];
-    push_unsigned(&mut program, target.dwarf_number(stack.stack_pointer).into());
-    push_unsigned(&mut program, stack.pushed_by_call as u64);
+    let mut program = Vec::new();
+    push_instruction(&mut program, dwarf::DW_CFA_def_cfa, &[number_of(target, stack.stack_pointer), stack.pushed_by_call as u64]);
     if stack.pushed_by_call != 0 {
-        push_saved(&mut program, target, stack.return_address, stack.return_address_at);
+        Change::Saved { register: number_of(target, stack.return_address), from_cfa: stack.return_address_at }.encode(&mut program);
     }
     program
 }
 
-fn push_unsigned(program: &mut Vec<u8>, value: u64) {
-    program.extend_from_slice(Leb128::unsigned(value).bytes());
+/// The rows of one function, each with the place from which it holds.
+#[derive(Default)]
+pub(super) struct UnwindRows {
+    rows: Vec<(Label, Change)>,
+    cfa: (u64, u64),
+    remembered_cfa: (u64, u64),
 }
 
-fn push_saved(program: &mut Vec<u8>, target: &Target, register: PReg, from_cfa: i32) {
-    let (number, factored) = (target.dwarf_number(register), from_cfa / UNWIND_DATA_ALIGN);
-    if number < 64 && factored >= 0 {
-        program.push(dwarf::DW_CFA_offset.0 | number as u8);
-        push_unsigned(program, factored as u64);
-    } else {
-        program.push(dwarf::DW_CFA_offset_extended_sf.0);
-        push_unsigned(program, number.into());
-        program.extend_from_slice(Leb128::signed(factored.into()).bytes());
+/// A row in DWARF's terms, which say only what is new about the CFA.
+#[derive(Clone, Copy)]
+enum Change {
+    Cfa { register: u64, offset: u64 },
+    CfaRegister(u64),
+    CfaOffset(u64),
+    Saved { register: u64, from_cfa: i32 },
+    Restored(u64),
+    Remember,
+    Recall,
+}
+
+impl UnwindRows {
+    pub fn start(&mut self, target: &Target) {
+        self.rows.clear();
+        self.cfa = (number_of(target, target.facts.stack.stack_pointer), target.facts.stack.pushed_by_call as u64);
     }
+
+    /// Adds a row that holds from the assembler's present place on.
+    pub fn push(&mut self, assembler: &mut Assembler, row: UnwindRow) {
+        let Some(change) = self.change_for(assembler.target, row) else { return };
+        self.rows.push((assembler.mark(), change));
+        if let Some(listing) = &mut assembler.listing {
+            listing.directive(format_args!("{change}"));
+        }
+    }
+
+    fn change_for(&mut self, target: &Target, row: UnwindRow) -> Option<Change> {
+        Some(match row {
+            UnwindRow::Cfa(register, offset) => {
+                let (register, offset) = (number_of(target, register), offset as u64);
+                let old = std::mem::replace(&mut self.cfa, (register, offset));
+                match (old.0 == register, old.1 == offset) {
+                    (true, true) => return None,
+                    (true, false) => Change::CfaOffset(offset),
+                    (false, true) => Change::CfaRegister(register),
+                    (false, false) => Change::Cfa { register, offset },
+                }
+            }
+            UnwindRow::Saved(register, from_cfa) => Change::Saved { register: number_of(target, register), from_cfa },
+            UnwindRow::Restored(register) => Change::Restored(number_of(target, register)),
+            UnwindRow::Remember => {
+                self.remembered_cfa = self.cfa;
+                Change::Remember
+            }
+            UnwindRow::Recall => {
+                self.cfa = self.remembered_cfa;
+                Change::Recall
+            }
+        })
+    }
+
+    /// The FDE's instructions, once the code is finished.
+    pub fn encode(&self, assembler: &Assembler) -> Vec<u8> {
+        let mut program = Vec::with_capacity(self.rows.len() * 3);
+        let mut at = 0;
+        for &(label, change) in &self.rows {
+            let offset = assembler.offset_of(label);
+            push_advance(&mut program, (offset - at) / assembler.target.facts.inst_align as u32);
+            at = offset;
+            change.encode(&mut program);
+        }
+        program
+    }
+}
+
+impl Change {
+    fn encode(self, program: &mut Vec<u8>) {
+        match self {
+            Change::Cfa { register, offset } => push_instruction(program, dwarf::DW_CFA_def_cfa, &[register, offset]),
+            Change::CfaRegister(register) => push_instruction(program, dwarf::DW_CFA_def_cfa_register, &[register]),
+            Change::CfaOffset(offset) => push_instruction(program, dwarf::DW_CFA_def_cfa_offset, &[offset]),
+            Change::Saved { register, from_cfa } => match (register, from_cfa / UNWIND_DATA_ALIGN) {
+                (..PACKED_LIMIT, factored @ 0..) => {
+                    push_instruction(program, DwCfa(dwarf::DW_CFA_offset.0 | register as u8), &[factored as u64]);
+                }
+                (_, factored) => {
+                    push_instruction(program, dwarf::DW_CFA_offset_extended_sf, &[register]);
+                    program.extend_from_slice(Leb128::signed(factored.into()).bytes());
+                }
+            },
+            Change::Restored(register @ ..PACKED_LIMIT) => program.push(dwarf::DW_CFA_restore.0 | register as u8),
+            Change::Restored(register) => push_instruction(program, dwarf::DW_CFA_restore_extended, &[register]),
+            Change::Remember => program.push(dwarf::DW_CFA_remember_state.0),
+            Change::Recall => program.push(dwarf::DW_CFA_restore_state.0),
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Change::Cfa { register, offset } => write!(f, ".cfi_def_cfa {register}, {offset}"),
+            Change::CfaRegister(register) => write!(f, ".cfi_def_cfa_register {register}"),
+            Change::CfaOffset(offset) => write!(f, ".cfi_def_cfa_offset {offset}"),
+            Change::Saved { register, from_cfa } => write!(f, ".cfi_offset {register}, {from_cfa}"),
+            Change::Restored(register) => write!(f, ".cfi_restore {register}"),
+            Change::Remember => f.write_str(".cfi_remember_state"),
+            Change::Recall => f.write_str(".cfi_restore_state"),
+        }
+    }
+}
+
+fn number_of(target: &Target, register: PReg) -> u64 {
+    target.dwarf_number(register).into()
+}
+
+fn push_instruction(program: &mut Vec<u8>, opcode: DwCfa, operands: &[u64]) {
+    program.push(opcode.0);
+    operands.iter().for_each(|&operand| program.extend_from_slice(Leb128::unsigned(operand).bytes()));
+}
+
+fn push_advance(program: &mut Vec<u8>, delta: u32) {
+    let (opcode, bytes) = match u64::from(delta) {
+        0 => return,
+        1..PACKED_LIMIT => (dwarf::DW_CFA_advance_loc.0 | delta as u8, 0),
+        PACKED_LIMIT..=0xFF => (dwarf::DW_CFA_advance_loc1.0, 1),
+        0x100..=0xFFFF => (dwarf::DW_CFA_advance_loc2.0, 2),
+        _ => (dwarf::DW_CFA_advance_loc4.0, 4),
+    };
+    program.push(opcode);
+    program.extend_from_slice(&delta.to_le_bytes()[..bytes]);
 }

@@ -19,7 +19,7 @@ pub use sequence::{FrameStep, Sequence, UnwindRow};
 
 use crate::error::{Error, Result};
 use crate::mir::Function;
-use crate::target::{self, PReg, Slot};
+use crate::target::{self, MBlock, PReg, Slot};
 use usage::Usage;
 
 /// Every offset in a frame has to fit a stack map's 32 bits, with room to spare for an offset into an argument.
@@ -92,6 +92,16 @@ impl Frame {
         self.place_slots(func)?;
         steps::Steps::new(func.target, &self.shape, &self.saves).write(&mut self.prologue, &mut self.epilogue);
         Ok(())
+    }
+
+    /// Whether the prologue runs at the top of this block.
+    pub fn opens_at(&self, block: MBlock) -> bool {
+        block.as_u32() == 0
+    }
+
+    /// Whether the frame is there when the block is reached.
+    pub fn is_open_before(&self, block: MBlock) -> bool {
+        block.as_u32() != 0
     }
 
     /// Where a slot is, anywhere between the prologue and the epilogue.

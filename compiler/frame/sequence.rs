@@ -58,6 +58,10 @@ impl Sequence {
         self.steps.push(FrameStep::Unwind(row));
     }
 
+    pub fn instruction_count(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, FrameStep::Inst(..))).count()
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = UnwindRow> {
         self.steps.iter().filter_map(|step| if let FrameStep::Unwind(row) = step { Some(*row) } else { None })
     }

@@ -39,7 +39,7 @@ impl<'a> Steps<'a> {
         } else {
             save_area
         };
-        let is_early = |save: &Save| -i64::from(save.from_cfa) <= first_depth + shape.red_zone;
+        let is_early = |save: &Save| rules.push.is_none() && -i64::from(save.from_cfa) <= first_depth + shape.red_zone;
         let (early, late) = stored.split_at(stored.partition_point(is_early));
         let moves_with_pair = ends_in_pair && first_depth == save_area;
         let (early, moved_with) = early.split_at(early.len() - if moves_with_pair { 2 } else { 0 });

@@ -1,0 +1,347 @@
+//! Walks a function's blocks in order, and hands the assembler every instruction with its slots resolved.
+
+use super::assembler::{Assembler, Buffers, Label};
+use super::call_sites::{self, Call};
+use super::maps::{self, PlacedRecord};
+use super::unwind::UnwindRows;
+use super::{CompiledFunction, Naming};
+use crate::error::{Error, Result};
+use crate::frame::{FarBase, Frame, FrameStep, Sequence, UnwindRow};
+use crate::ir::GlobalId;
+use crate::mir::{Function, Inst, SlotPlace, Traits};
+use crate::target::{Body, MBlock, Opcode, Operand, OperandKind, Slot, Symbol};
+
+/// A return is repeated in place of a jump to it only if its epilogue has no more instructions than this.
+const REPEATED_EPILOGUE: usize = 1;
+
+/// Emits one function after another.
+#[derive(Default)]
+pub struct Emitter {
+    buffers: Buffers,
+    notes: Notes,
+}
+
+/// What is noted while instructions are written, to become tables once their places are known.
+#[derive(Default)]
+pub(super) struct Notes {
+    unwind: UnwindRows,
+    pub records: Vec<PlacedRecord>,
+    pub calls: Vec<Call>,
+    operands: Vec<Operand>,
+}
+
+/// What the unwind rows say at the present place, which depends on the code that lies before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Described {
+    NoFrame,
+    Frame,
+    /// After an epilogue, some rows may still point into the frame that was.
+    FormerFrame,
+}
+
+pub(super) struct Writer<'a> {
+    pub func: &'a Function,
+    pub frame: &'a Frame,
+    pub assembler: Assembler<'a>,
+    pub notes: &'a mut Notes,
+    /// The offset up to which a runtime may overwrite the code.
+    pub shadow_end: u32,
+    /// The offset of the last safepoint's record.
+    pub last_safepoint: Option<u32>,
+    described: Described,
+    /// Whether the rows of the frame have been put aside.
+    is_remembered: bool,
+    /// Whether a block that is yet to come starts inside the frame.
+    frame_continues: bool,
+}
+
+impl Emitter {
+    /// Encodes `func`, which is the body of `id`. With `naming`, prints it too.
+    pub fn emit(
+        &mut self,
+        func: &Function,
+        frame: &Frame,
+        id: GlobalId,
+        naming: Option<Naming>,
+    ) -> Result<CompiledFunction> {
+        self.notes.unwind.start(func.target);
+        self.notes.records.clear();
+        self.notes.calls.clear();
+        let buffers = std::mem::take(&mut self.buffers);
+        let mut writer = Writer {
+            func,
+            frame,
+            assembler: Assembler::new(func.target, func.features, buffers, func.blocks.len(), naming),
+            notes: &mut self.notes,
+            shadow_end: 0,
+            last_safepoint: None,
+            described: Described::NoFrame,
+            is_remembered: false,
+            frame_continues: false,
+        };
+        let compiled = writer.write_function(id);
+        self.buffers = writer.assembler.buffers;
+        compiled.map_err(|error| error.or_at(func.frame.span.unwrap_or_default()))
+    }
+}
+
+impl Writer<'_> {
+    fn write_function(&mut self, id: GlobalId) -> Result<CompiledFunction> {
+        let (func, frame) = (self.func, self.frame);
+        let facts = &func.target.facts;
+        self.assembler.bind(func.order[0].into());
+        let local_entry = self.write_entry_stub(id);
+        let last_in_frame = func.order.iter().rposition(|&block| frame.is_open_before(block));
+        for (index, &block) in func.order.iter().enumerate() {
+            self.frame_continues = last_in_frame.is_some_and(|last| last > index);
+            if index > 0 {
+                self.start_block(block);
+            }
+            if frame.opens_at(block) {
+                self.write_sequence(&frame.prologue);
+                self.described = Described::Frame;
+            }
+            self.write_insts(block, func.order.get(index + 1).copied())?;
+            self.close_shadow(0);
+        }
+        // Neither the function's entry nor a record of it may be the address of whatever follows.
+        if self.assembler.offset() == self.last_safepoint.unwrap_or(0) {
+            self.pad_at_least(1);
+        }
+
+        let (code, fixups) = self.assembler.finish()?;
+        let listing = self.assembler.listing.take();
+        let assembler = &self.assembler;
+        let offset_of = |block: MBlock| assembler.offset_of(block.into());
+        let address_of = |&block: &MBlock| Some((func.blocks[block].address_of?, offset_of(block)));
+        let loop_align = if func.aligned_blocks.is_empty() { 1 } else { facts.loop_align };
+        Ok(CompiledFunction {
+            code,
+            align: facts.function_align.max(loop_align) as u32,
+            fixups,
+            constants: func.constants.clone(),
+            jump_tables: func.jump_tables.iter().map(|table| table.iter().copied().map(offset_of).collect()).collect(),
+            block_addresses: func.order.iter().filter_map(address_of).collect(),
+            maps: maps::build(func, frame, &self.notes.records, assembler)?,
+            unwind_program: self.notes.unwind.encode(assembler),
+            exceptions: call_sites::build(func, &self.notes.calls, assembler),
+            symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },
+            local_entry,
+            assembly: listing.map(|listing| listing.finish(|label| assembler.offset_of(label))),
+        })
+    }
+
+    /// Gives its size.
+    fn write_entry_stub(&mut self, id: GlobalId) -> u32 {
+        let rules = &self.func.target.facts.stack;
+        let Some(stub) = rules.entry_stub.filter(|_| self.frame.has_entry_stub) else { return 0 };
+        self.put_with_symbol(stub, Symbol::global(id), 0);
+        if let Some(listing) = &mut self.assembler.listing {
+            listing.directive_about(rules.entry_stub_directive, id);
+        }
+        self.assembler.offset()
+    }
+
+    fn start_block(&mut self, block: MBlock) {
+        if self.func.aligned_blocks.contains(block) {
+            let align = self.func.target.facts.loop_align as u32;
+            self.assembler.align(align, align - 1);
+        }
+        self.assembler.bind(block.into());
+        match (self.frame.is_open_before(block), self.described) {
+            (true, Described::Frame) | (false, Described::NoFrame) => {}
+            (true, _) => self.describe_frame(),
+            (false, _) => self.describe_no_frame(),
+        }
+    }
+
+    fn describe_frame(&mut self) {
+        if std::mem::take(&mut self.is_remembered) {
+            self.row(UnwindRow::Recall);
+        } else {
+            self.frame.prologue.rows().for_each(|row| self.row(row));
+        }
+        self.described = Described::Frame;
+    }
+
+    fn describe_no_frame(&mut self) {
+        self.leave_frame();
+        let rules = &self.func.target.facts.stack;
+        self.row(UnwindRow::Cfa(rules.stack_pointer, rules.pushed_by_call.into()));
+        for row in self.frame.prologue.rows() {
+            if let UnwindRow::Saved(register, _) = row {
+                self.row(UnwindRow::Restored(register));
+            }
+        }
+        self.described = Described::NoFrame;
+    }
+
+    /// Puts the frame's rows aside, if later code needs them.
+    fn leave_frame(&mut self) {
+        if self.described == Described::Frame && self.frame_continues && self.frame.prologue.rows().next().is_some() {
+            self.row(UnwindRow::Remember);
+            self.is_remembered = true;
+        }
+        self.described = Described::FormerFrame;
+    }
+
+    fn row(&mut self, row: UnwindRow) {
+        self.notes.unwind.push(&mut self.assembler, row);
+    }
+
+    fn write_sequence(&mut self, sequence: &Sequence) {
+        for step in &sequence.steps {
+            match step {
+                FrameStep::Inst(opcode, operands) => self.assembler.put(*opcode, &sequence.operands[operands.clone()]),
+                FrameStep::Unwind(row) => self.row(*row),
+            }
+        }
+    }
+
+    pub fn write_epilogue(&mut self) {
+        if self.described == Described::Frame {
+            if self.frame.epilogue.rows().next().is_some() {
+                self.leave_frame();
+            }
+            self.write_sequence(&self.frame.epilogue);
+        }
+    }
+
+    fn write_insts(&mut self, block: MBlock, next: Option<MBlock>) -> Result<()> {
+        let func = self.func;
+        for inst in func.insts_of(block) {
+            let operands = func.operands_of(inst);
+            if inst.traits.has(Traits::TAIL_CALL) {
+                self.write_epilogue();
+                self.put(inst.opcode, self.own_operands(inst))?;
+            } else if let Some(site) = inst.site.expand() {
+                self.write_site(inst, site)?;
+            } else if matches!(func.target[inst.opcode].body, Body::Pseudo) {
+                self.write_pseudo(block, inst, next)?;
+            } else {
+                self.put(inst.opcode, operands)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_pseudo(&mut self, block: MBlock, inst: &Inst, next: Option<MBlock>) -> Result<()> {
+        match inst.opcode {
+            Opcode::JUMP => match self.func.jump_target(block, inst) {
+                to if Some(to) == next => {}
+                to if self.is_worth_repeating(to) => self.write_insts(to, None)?,
+                to => self.put_with_symbol(self.func.target.facts.jump, Symbol::block(to), 0),
+            },
+            Opcode::RETURN => {
+                self.write_epilogue();
+                self.assembler.put(self.func.target.facts.stack.r#return, &[]);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn is_worth_repeating(&self, block: MBlock) -> bool {
+        self.func.repeatable_blocks.contains(block)
+            && !self.frame.opens_at(block)
+            && (!self.func.edges_of(block).is_empty()
+                || self.described != Described::Frame
+                || self.frame.epilogue.instruction_count() <= REPEATED_EPILOGUE)
+    }
+
+    /// The operands that the opcode declares, without those that a call adds.
+    pub fn own_operands<'f>(&self, inst: &Inst) -> &'f [Operand]
+    where
+        Self: 'f,
+    {
+        let target = self.func.target;
+        &self.func.operands_of(inst)[..target.width_of(target[inst.opcode].operands)]
+    }
+
+    /// For an instruction whose only operand is a symbol.
+    pub fn put_with_symbol(&mut self, opcode: Opcode, symbol: Symbol, addend: i32) {
+        let operand = self.func.target.symbol_operand(opcode, symbol, addend);
+        self.assembler.put(opcode, &[operand]);
+    }
+
+    #[inline]
+    fn put(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
+        if self.assembler.offset() < self.shadow_end {
+            self.keep_out_of_shadow(opcode);
+        }
+        if operands.iter().any(|operand| matches!(operand, Operand::Slot(..))) {
+            return self.put_resolved(opcode, operands, Assembler::put);
+        }
+        self.assembler.put(opcode, operands);
+        Ok(())
+    }
+
+    /// Appends a call, and gives its return address.
+    pub fn put_call(&mut self, inst: &Inst) -> Result<Label> {
+        self.put_resolved(inst.opcode, self.own_operands(inst), Assembler::put_call)
+    }
+
+    /// Turns the slots among the operands into addresses, and hands the instruction to `put`.
+    fn put_resolved<T>(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Operand],
+        put: impl FnOnce(&mut Assembler<'_>, Opcode, &[Operand]) -> T,
+    ) -> Result<T> {
+        let target = self.func.target;
+        let mut resolved = std::mem::take(&mut self.notes.operands);
+        resolved.clear();
+        resolved.extend_from_slice(operands);
+        let (mut start, mut touched) = (0, None);
+        for kind in target[opcode].operands {
+            let OperandKind::Address(set) = *kind else {
+                start += 1;
+                continue;
+            };
+            let address = &mut resolved[start..][..usize::from(target[set].width)];
+            start += address.len();
+            if let Some((slot, offset)) = address.iter().find_map(as_slot) {
+                self.prepare(self.frame.address_of(slot).plus(offset.into()).place(target, set, address))?;
+                touched = Some(slot);
+            }
+        }
+        let result = put(&mut self.assembler, opcode, &resolved);
+        self.notes.operands = resolved;
+        if let Some(slot) = touched.filter(|_| self.assembler.listing.is_some()) {
+            self.explain_spill(opcode, slot);
+        }
+        Ok(result)
+    }
+
+    fn prepare(&mut self, far_base: FarBase) -> Result<()> {
+        match far_base {
+            FarBase::NotNeeded => {}
+            FarBase::InScratch(scratch, value) => {
+                let (add_offset, mut operands) = (self.func.target.facts.stack.add_offset, Vec::new());
+                value.fill(self.func.target, add_offset, &[scratch], &mut operands);
+                self.assembler.put(add_offset, &operands);
+            }
+            FarBase::Impossible => return Err(Error::new("an address lies 2 GiB or more from its stack frame")),
+        }
+        Ok(())
+    }
+
+    fn explain_spill(&mut self, opcode: Opcode, slot: Slot) {
+        if self.func.slots[slot].place != SlotPlace::Spill {
+            return;
+        }
+        let storages = self.func.target.storages;
+        let what = if storages.iter().any(|storage| storage.spill == opcode || storage.spill_pair == Some(opcode)) {
+            "spill"
+        } else if storages.iter().any(|storage| storage.reload == opcode || storage.reload_pair == Some(opcode)) {
+            "reload"
+        } else {
+            "folded"
+        };
+        self.assembler.comment(format_args!("{what} {slot}"));
+    }
+}
+
+fn as_slot(operand: &Operand) -> Option<(Slot, i32)> {
+    if let Operand::Slot(slot, offset) = *operand { Some((slot, offset)) } else { None }
+}
