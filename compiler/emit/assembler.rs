@@ -62,7 +62,7 @@ pub(super) struct Assembler<'a> {
     pub listing: Option<Listing<'a>>,
     /// Whether a branch may still be replaced by a longer one.
     pub relaxes: bool,
-    /// Where the last macro said that its call returns to.
+    /// The label for the return address of the call that is being appended, until it is bound.
     return_address: Option<Label>,
 }
 
@@ -131,11 +131,19 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    /// Appends a call, and gives its return address.
-    pub fn put_call(&mut self, opcode: Opcode, operands: &[Operand]) -> Label {
-        self.return_address = None;
-        self.put(opcode, operands);
-        self.return_address.take().unwrap_or_else(|| self.label_here())
+    /// Runs `put`, which appends a call, and gives the call's return address.
+    pub fn labelling_return(&mut self, put: impl FnOnce(&mut Self)) -> Label {
+        let label = self.mark();
+        self.return_address = Some(label);
+        put(self);
+        self.bind_return_address();
+        label
+    }
+
+    fn bind_return_address(&mut self) {
+        if let Some(label) = self.return_address.take() {
+            self.bind(label);
+        }
     }
 
     fn note_encoded(&mut self, opcode: Opcode, operands: &[Operand], start: u32) {
@@ -174,7 +182,7 @@ impl<'a> Assembler<'a> {
             match step {
                 Step::Inst(opcode, operands) => self.put(*opcode, &expansion.operands[widen(operands)]),
                 Step::Label(local) => self.bind(Label(first_label + local)),
-                Step::ReturnAddress => self.return_address = Some(self.label_here()),
+                Step::ReturnAddress => self.bind_return_address(),
             }
         }
         self.buffers.expansions.push(expansion);

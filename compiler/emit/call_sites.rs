@@ -19,8 +19,11 @@ pub(super) fn build(func: &Function, calls: &[Call], assembler: &Assembler) -> O
     calls.iter().find(|call| call.landing.is_some())?;
     let mut table = ExceptionTable { type_infos: func.type_infos.iter().copied().collect(), ..Default::default() };
     let mut known = FxHashMap::default();
-    let actions: Vec<u32> =
-        func.handlers.iter().map(|handler| *known.entry(handler).or_insert_with(|| table.add_actions(handler))).collect();
+    let actions: Vec<u32> = func
+        .handlers
+        .iter()
+        .map(|handler| *known.entry(handler).or_insert_with(|| table.add_actions(handler)))
+        .collect();
     for call in calls {
         let landing_pad = call.landing.map(|(pad, _)| assembler.offset_of(pad));
         let action = call.landing.map_or(0, |(_, handler)| actions[handler as usize]);

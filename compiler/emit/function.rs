@@ -1,6 +1,6 @@
 //! Walks a function's blocks in order, and hands the assembler every instruction with its slots resolved.
 
-use super::assembler::{Assembler, Buffers, Label};
+use super::assembler::{Assembler, Buffers};
 use super::call_sites::{self, Call};
 use super::maps::{self, PlacedRecord};
 use super::unwind::UnwindRows;
@@ -85,7 +85,7 @@ impl Emitter {
     }
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn write_function(&mut self, id: GlobalId) -> Result<CompiledFunction> {
         let (func, frame) = (self.func, self.frame);
         let facts = &func.target.facts;
@@ -135,7 +135,7 @@ impl Writer<'_> {
     fn write_entry_stub(&mut self, id: GlobalId) -> u32 {
         let rules = &self.func.target.facts.stack;
         let Some(stub) = rules.entry_stub.filter(|_| self.frame.has_entry_stub) else { return 0 };
-        self.put_with_symbol(stub, Symbol::global(id), 0);
+        self.put_with_symbol(stub, Symbol::global(id));
         if let Some(listing) = &mut self.assembler.listing {
             listing.directive_about(rules.entry_stub_directive, id);
         }
@@ -198,7 +198,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn write_epilogue(&mut self) {
+    fn write_epilogue(&mut self) {
         if self.described == Described::Frame {
             if self.frame.epilogue.rows().next().is_some() {
                 self.leave_frame();
@@ -215,9 +215,9 @@ impl Writer<'_> {
                 self.write_epilogue();
                 self.put(inst.opcode, self.own_operands(inst))?;
             } else if let Some(site) = inst.site.expand() {
-                self.write_site(inst, site)?;
+                self.write_site(block, inst, site)?;
             } else if matches!(func.target[inst.opcode].body, Body::Pseudo) {
-                self.write_pseudo(block, inst, next)?;
+                self.write_pseudo(inst, next)?;
             } else {
                 self.put(inst.opcode, operands)?;
             }
@@ -225,12 +225,12 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn write_pseudo(&mut self, block: MBlock, inst: &Inst, next: Option<MBlock>) -> Result<()> {
+    fn write_pseudo(&mut self, inst: &Inst, next: Option<MBlock>) -> Result<()> {
         match inst.opcode {
-            Opcode::JUMP => match self.func.jump_target(block, inst) {
-                to if Some(to) == next => {}
-                to if self.is_worth_repeating(to) => self.write_insts(to, None)?,
-                to => self.put_with_symbol(self.func.target.facts.jump, Symbol::block(to), 0),
+            Opcode::JUMP => match self.func.label_of(inst).filter(|&to| Some(to) != next) {
+                Some(to) if self.is_worth_repeating(to) => self.write_insts(to, None)?,
+                Some(to) => self.put_with_symbol(self.func.target.facts.jump, Symbol::block(to)),
+                None => {}
             },
             Opcode::RETURN => {
                 self.write_epilogue();
@@ -250,17 +250,14 @@ impl Writer<'_> {
     }
 
     /// The operands that the opcode declares, without those that a call adds.
-    pub fn own_operands<'f>(&self, inst: &Inst) -> &'f [Operand]
-    where
-        Self: 'f,
-    {
+    pub fn own_operands(&self, inst: &Inst) -> &'a [Operand] {
         let target = self.func.target;
         &self.func.operands_of(inst)[..target.width_of(target[inst.opcode].operands)]
     }
 
     /// For an instruction whose only operand is a symbol.
-    pub fn put_with_symbol(&mut self, opcode: Opcode, symbol: Symbol, addend: i32) {
-        let operand = self.func.target.symbol_operand(opcode, symbol, addend);
+    fn put_with_symbol(&mut self, opcode: Opcode, symbol: Symbol) {
+        let operand = self.func.target.symbol_operand(opcode, symbol, 0);
         self.assembler.put(opcode, &[operand]);
     }
 
@@ -269,6 +266,11 @@ impl Writer<'_> {
         if self.assembler.offset() < self.shadow_end {
             self.keep_out_of_shadow(opcode);
         }
+        self.put_unshadowed(opcode, operands)
+    }
+
+    #[inline]
+    pub fn put_unshadowed(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
         if operands.iter().any(|operand| matches!(operand, Operand::Slot(..))) {
             return self.put_resolved(opcode, operands, Assembler::put);
         }
@@ -276,17 +278,12 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Appends a call, and gives its return address.
-    pub fn put_call(&mut self, inst: &Inst) -> Result<Label> {
-        self.put_resolved(inst.opcode, self.own_operands(inst), Assembler::put_call)
-    }
-
     /// Turns the slots among the operands into addresses, and hands the instruction to `put`.
-    fn put_resolved<T>(
+    pub fn put_resolved<T>(
         &mut self,
         opcode: Opcode,
         operands: &[Operand],
-        put: impl FnOnce(&mut Assembler<'_>, Opcode, &[Operand]) -> T,
+        put: impl FnOnce(&mut Assembler<'a>, Opcode, &[Operand]) -> T,
     ) -> Result<T> {
         let target = self.func.target;
         let mut resolved = std::mem::take(&mut self.notes.operands);

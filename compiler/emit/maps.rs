@@ -24,7 +24,12 @@ pub(super) enum View {
     Safepoint,
 }
 
-pub(super) fn build(func: &Function, frame: &Frame, records: &[PlacedRecord], code: &Assembler) -> Result<FunctionMaps> {
+pub(super) fn build(
+    func: &Function,
+    frame: &Frame,
+    records: &[PlacedRecord],
+    code: &Assembler,
+) -> Result<FunctionMaps> {
     if records.is_empty() {
         return Ok(FunctionMaps::default());
     }
@@ -93,7 +98,12 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn listed_roots(&self, safepoint: Safepoint, listed: &[Operand], sizes: &[u16]) -> Result<Vec<(Location, Location)>> {
+    fn listed_roots(
+        &self,
+        safepoint: Safepoint,
+        listed: &[Operand],
+        sizes: &[u16],
+    ) -> Result<Vec<(Location, Location)>> {
         let (pairs, slots) = listed.split_at(2 * safepoint.listed_pairs as usize);
         let mut roots = Vec::with_capacity(listed.len());
         for (pair, &size) in pairs.chunks_exact(2).zip(sizes) {
@@ -142,7 +152,8 @@ impl Builder<'_> {
 
     fn address(&self, slot: Slot, offset: i32) -> Result<(u16, i32)> {
         let address = self.frame.address_of(slot).plus(offset.into());
-        let offset = address.offset.try_into().map_err(|_| Error::new("a recorded address is too far from its frame"))?;
+        let offset =
+            address.offset.try_into().map_err(|_| Error::new("a recorded address is too far from its frame"))?;
         Ok((self.func.target.dwarf_number(address.base), offset))
     }
 }

@@ -6,57 +6,58 @@ use super::function::Writer;
 use super::maps::{PlacedRecord, View};
 use crate::error::{Error, Result};
 use crate::mir::{Inst, Record, RecordKind, SiteId};
-use crate::target::{Body, Opcode, Operand};
+use crate::target::{Body, MBlock, Opcode, Operand};
 
 /// Keeps offsets within 32 bits, and a typing mistake from filling the memory.
 const MAX_CODE_BYTES: u64 = 1 << 30;
 
 impl Writer<'_> {
-    pub fn write_site(&mut self, inst: &Inst, site: SiteId) -> Result<()> {
+    pub fn write_site(&mut self, block: MBlock, inst: &Inst, site: SiteId) -> Result<()> {
         let site = &self.func.sites[site];
-        let Some(record) = &site.record else {
-            self.make_room_for_call(inst);
-            return self.write_unwinding(site.handler, |writer| writer.put_call(inst)).map(drop);
-        };
-        if u64::from(self.assembler.offset()) + u64::from(record.patch_bytes) > MAX_CODE_BYTES {
-            return Err(refusal(record, "takes its function past 1 GiB of code"));
+        let start = self.label_for_unwinding();
+        match &site.record {
+            Some(record) => self.write_recorded(inst, record)?,
+            None => {
+                self.make_room_for_call(inst);
+                self.put_unshadowed(inst.opcode, self.own_operands(inst))?;
+            }
         }
-        self.close_shadow(0);
-        match inst.opcode {
-            Opcode::STACKMAP => {
-                self.start_record(inst, record);
-                self.shadow_end = self.assembler.offset() + record.patch_bytes;
-            }
-            Opcode::PATCHPOINT | Opcode::STATEPOINT => {
-                if record.kind == RecordKind::PatchPoint {
-                    self.start_record(inst, record);
-                }
-                let return_address = self.write_unwinding(site.handler, |writer| writer.write_patch(inst, record))?;
-                self.note_safepoint(inst, record, return_address);
-            }
-            _ => {
-                let return_address = self.write_unwinding(site.handler, |writer| writer.put_call(inst))?;
-                self.note_safepoint(inst, record, return_address);
-            }
+        if let Some((start, end)) = start.zip(self.label_for_unwinding()) {
+            let pad = self.func.edges_of(block).last().map(|edge| Label::from(edge.to));
+            self.notes.calls.push(Call { start, end, landing: pad.zip(site.handler) });
         }
         Ok(())
     }
 
-    /// Notes the extent of what `write` writes, if the function needs a table of call sites.
-    fn write_unwinding(
-        &mut self,
-        handler: Option<u32>,
-        write: impl FnOnce(&mut Self) -> Result<Label>,
-    ) -> Result<Label> {
-        if self.func.handlers.is_empty() {
-            return write(self);
+    /// Only a function with landing pads needs a table of call sites.
+    fn label_for_unwinding(&mut self) -> Option<Label> {
+        (!self.func.handlers.is_empty()).then(|| self.assembler.label_here())
+    }
+
+    fn write_recorded(&mut self, inst: &Inst, record: &Record) -> Result<()> {
+        if u64::from(self.assembler.offset()) + u64::from(record.patch_bytes) > MAX_CODE_BYTES {
+            return Err(refusal(record, "takes its function past 1 GiB of code"));
         }
-        let start = self.assembler.label_here();
-        let return_address = write(self)?;
-        let end = self.assembler.label_here();
-        let pad = || self.func.edges_of(self.block).last().map(|edge| Label::from(edge.to));
-        self.notes.calls.push(Call { start, end, landing: handler.and_then(|handler| Some((pad()?, handler))) });
-        Ok(return_address)
+        self.close_shadow(0);
+        if record.kind != RecordKind::Statepoint {
+            self.start_record(inst, record);
+        }
+        let return_address = match inst.opcode {
+            Opcode::STACKMAP => {
+                self.shadow_end = self.assembler.offset() + record.patch_bytes;
+                return Ok(());
+            }
+            Opcode::PATCHPOINT | Opcode::STATEPOINT => self.write_patch(inst, record)?,
+            opcode => self.put_resolved(opcode, self.own_operands(inst), |assembler, opcode, operands| {
+                assembler.labelling_return(|assembler| assembler.put(opcode, operands))
+            })?,
+        };
+        if record.safepoint.is_some() {
+            self.assembler.comment(format_args!("safepoint {}", record.id));
+            self.last_safepoint = Some(self.assembler.offset());
+            self.notes.records.push(PlacedRecord { at: return_address, inst: *inst, view: View::Safepoint });
+        }
+        Ok(())
     }
 
     fn start_record(&mut self, inst: &Inst, record: &Record) {
@@ -69,33 +70,29 @@ impl Writer<'_> {
         self.notes.records.push(PlacedRecord { at, inst: *inst, view: View::Site });
     }
 
-    fn note_safepoint(&mut self, inst: &Inst, record: &Record, return_address: Label) {
-        if record.safepoint.is_some() {
-            self.assembler.show(return_address);
-            self.assembler.comment(format_args!("safepoint {}", record.id));
-            self.last_safepoint = Some(self.assembler.offset());
-            self.notes.records.push(PlacedRecord { at: return_address, inst: *inst, view: View::Safepoint });
-        }
-    }
-
     /// Writes exactly the reserved bytes, and gives the place that a call in them returns to.
     fn write_patch(&mut self, inst: &Inst, record: &Record) -> Result<Label> {
         let call = if inst.opcode == Opcode::PATCHPOINT { self.patchpoint_call(inst, record)? } else { None };
         let call_bytes = call.map_or(0, |(opcode, callee)| self.assembler.measure(opcode, &[callee]));
         let Some(padding) = record.patch_bytes.checked_sub(call_bytes) else {
-            return Err(refusal(record, "is too small for its call").help(format!("reserve at least {call_bytes} bytes")));
+            return Err(
+                refusal(record, "is too small for its call").help(format!("reserve at least {call_bytes} bytes"))
+            );
         };
         let nop = self.assembler.smallest_nop();
         if padding % nop != 0 {
-            return Err(refusal(record, "can't be filled with instructions").help(format!("reserve a multiple of {nop}")));
+            return Err(
+                refusal(record, "can't be filled with instructions").help(format!("reserve a multiple of {nop}"))
+            );
         }
         // A safepoint's record is at the return address, which a call that is patched in has to keep.
         let before = if record.safepoint.is_some() { padding } else { 0 };
         self.assembler.pad(before);
-        let return_address = match call {
-            Some((opcode, callee)) => self.assembler.put_call(opcode, &[callee]),
-            None => self.assembler.mark(),
-        };
+        let return_address = self.assembler.labelling_return(|assembler| {
+            if let Some((opcode, callee)) = call {
+                assembler.put(opcode, &[callee]);
+            }
+        });
         self.assembler.pad(padding - before);
         Ok(return_address)
     }

@@ -19,9 +19,14 @@ const PACKED_LIMIT: u64 = 64;
 pub fn initial_unwind_program(target: &Target) -> Vec<u8> {
     let stack = &target.facts.stack;
     let mut program = Vec::new();
-    push_instruction(&mut program, dwarf::DW_CFA_def_cfa, &[number_of(target, stack.stack_pointer), stack.pushed_by_call as u64]);
+    push_instruction(
+        &mut program,
+        dwarf::DW_CFA_def_cfa,
+        &[number_of(target, stack.stack_pointer), stack.pushed_by_call as u64],
+    );
     if stack.pushed_by_call != 0 {
-        Change::Saved { register: number_of(target, stack.return_address), from_cfa: stack.return_address_at }.encode(&mut program);
+        Change::Saved { register: number_of(target, stack.return_address), from_cfa: stack.return_address_at }
+            .encode(&mut program);
     }
     program
 }

@@ -45,7 +45,8 @@ impl Address {
             let number = |index| if let Some(Operand::Imm(value)) = part(index) { Some(value.get()) } else { None };
             let info = &target[mode];
             whole.offset += number(info.disp).unwrap_or(0);
-            indexing = part(info.index).map(|index| Indexing { like: mode, index, scale: number(info.scale).unwrap_or(1) });
+            indexing =
+                part(info.index).map(|index| Indexing { like: mode, index, scale: number(info.scale).unwrap_or(1) });
         }
         if whole.try_place(target, set, indexing, operands) {
             return FarBase::NotNeeded;
@@ -56,7 +57,10 @@ impl Address {
         // What is left for the scratch register then has low bits of zero, which usually saves an instruction.
         let low_parts = [i64::from(whole.offset as i16), whole.offset & 0xFFF, 0];
         let fits = |&offset: &i64| Address { base: scratch, offset }.try_place(target, set, indexing, operands);
-        low_parts.into_iter().find(fits).map_or(FarBase::Impossible, |low| FarBase::InScratch(scratch, whole.plus(-low)))
+        low_parts
+            .into_iter()
+            .find(fits)
+            .map_or(FarBase::Impossible, |low| FarBase::InScratch(scratch, whole.plus(-low)))
     }
 
     fn try_place(self, target: &Target, set: ModeSetId, indexing: Option<Indexing>, operands: &mut [Operand]) -> bool {

@@ -27,7 +27,11 @@ pub(super) fn choose(func: &Function, mut written: RegSet, shape: &mut Shape, sa
         saves.push(Save { register: rules.return_address, ty: Ty::I64, from_cfa: shape.return_address_at });
     }
     if needs.frame_pointer {
-        saves.push(Save { register: rules.frame_pointer, ty: Ty::I64, from_cfa: under_top(rules.saved_frame_pointer_at) });
+        saves.push(Save {
+            register: rules.frame_pointer,
+            ty: Ty::I64,
+            from_cfa: under_top(rules.saved_frame_pointer_at),
+        });
     }
     let top = -rules.pushed_by_call - needs.top_bytes as i32;
     let mut lowest = saves.iter().map(|save| save.from_cfa).fold(top, i32::min);

@@ -45,7 +45,8 @@ impl Frame {
         self.shape.realign_to = (u64::from(packer.align) > stack_align).then_some(packer.align);
         let may_leave_unaligned = self.shape.is_leaf && self.shape.is_fixed() && rules.pushed_by_call != 0;
         let align = if may_leave_unaligned { u64::from(packer.align).max(8) } else { stack_align };
-        let extent = |packer: &Packer, saves_depth: i64| (saves_depth as u64 + packer.end).next_multiple_of(align) as i64;
+        let extent =
+            |packer: &Packer, saves_depth: i64| (saves_depth as u64 + packer.end).next_multiple_of(align) as i64;
 
         let shape = self.shape;
         let unlowered = extent(&packer, shape.saves_depth) - shape.pushed_depth;

@@ -106,7 +106,10 @@ impl<'a> Steps<'a> {
 
     fn first_move(&self, out: &mut Sequence) {
         if let (Some(push_pair), [high, low]) = (self.rules.push_pair, self.moved_with) {
-            out.inst(push_pair, &[Operand::Reg(low.register), Operand::Reg(high.register), Operand::imm(self.first_depth)]);
+            out.inst(
+                push_pair,
+                &[Operand::Reg(low.register), Operand::Reg(high.register), Operand::imm(self.first_depth)],
+            );
             self.note_depth(out, self.first_depth);
         } else {
             self.lower(out, self.shape.pushed_depth, self.first_depth, true);
@@ -197,7 +200,8 @@ impl<'a> Steps<'a> {
 
     fn set(&self, out: &mut Sequence, register: PReg, value: Address) {
         let members = |storage: &&Storage| self.target[storage.class].members;
-        let can_copy = |storage: &&Storage| members(storage).contains(register) && members(storage).contains(value.base);
+        let can_copy =
+            |storage: &&Storage| members(storage).contains(register) && members(storage).contains(value.base);
         match self.target.storage(Ty::I64).filter(|storage| value.offset == 0 && can_copy(storage)) {
             Some(storage) => out.inst(storage.copy, &[Operand::Reg(register), Operand::Reg(value.base)]),
             None => out.addressing(self.target, self.rules.add_offset, &[register], value),

@@ -53,7 +53,8 @@ impl Usage {
                 Operand::Slot(slot, _) | Operand::InSlot(slot, _) => self.warm(slot, frequency),
                 Operand::Symbol(fixup, symbol, _) => {
                     let is_local_label = symbol.kind == SymbolKind::Block;
-                    self.reads_global_pointer |= !is_local_label || func.target[fixup].origin == FixupOrigin::TocPointer;
+                    self.reads_global_pointer |=
+                        !is_local_label || func.target[fixup].origin == FixupOrigin::TocPointer;
                 }
                 _ => {}
             }

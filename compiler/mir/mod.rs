@@ -15,11 +15,12 @@
 //! After allocation there are no virtual registers, block parameters, `COPY`s or `UNDEFINED`s, and `order` is another
 //! reverse postorder. A landing pad may then be reached by a jump too, from a pad that the allocator put on its edge.
 
+mod control;
 mod site;
 
 use std::ops::Range;
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{EntitySet, PrimaryMap};
 pub use site::*;
 
 use crate::error::Span;
@@ -52,6 +53,10 @@ pub struct Function {
     pub handlers: Vec<Handler>,
     pub type_infos: TypeInfos,
     pub frame: FrameNeeds,
+    /// After layout: the blocks that start at a multiple of the target's `LoopAlign`.
+    pub aligned_blocks: EntitySet<MBlock>,
+    /// After layout: small blocks whose code may stand in place of a jump to them.
+    pub repeatable_blocks: EntitySet<MBlock>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -212,6 +217,8 @@ impl Function {
             handlers: Vec::new(),
             type_infos: TypeInfos::default(),
             frame: FrameNeeds::default(),
+            aligned_blocks: EntitySet::new(),
+            repeatable_blocks: EntitySet::new(),
         }
     }
 
@@ -234,6 +241,8 @@ impl Function {
         self.handlers.clear();
         self.type_infos.clear();
         self.frame = FrameNeeds::default();
+        self.aligned_blocks.clear();
+        self.repeatable_blocks.clear();
     }
 
     #[inline]

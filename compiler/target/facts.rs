@@ -87,6 +87,8 @@ pub struct Frame {
     pub r#return: Opcode,
     pub push: Option<Opcode>,
     pub pop: Option<Opcode>,
+    pub push_pair: Option<Opcode>,
+    pub pop_pair: Option<Opcode>,
     pub save_return_address: Option<Opcode>,
     pub restore_return_address: Option<Opcode>,
     pub entry_stub: Option<Opcode>,

@@ -1,6 +1,6 @@
 //! Questions about the operands of an instruction, whose addresses take several [`Operand`]s each.
 
-use super::{FixupId, Opcode, Operand, OperandKind, PReg, Target};
+use super::{FixupId, Opcode, Operand, OperandKind, PReg, Symbol, Target};
 
 impl Target {
     /// How many [`Operand`]s these take together.
@@ -18,6 +18,16 @@ impl Target {
             OperandKind::Symbol(fixup) => Some(fixup),
             _ => None,
         })
+    }
+
+    /// The operand for an instruction that takes a symbol or a label.
+    pub fn symbol_operand(&self, opcode: Opcode, symbol: Symbol, addend: i32) -> Operand {
+        Operand::Symbol(self.symbol_fixup(opcode).unwrap_or(self.facts.absolute64), symbol, addend)
+    }
+
+    /// Whether `value` suits an instruction whose only operand is an immediate.
+    pub fn takes_immediate(&self, opcode: Opcode, value: i64) -> bool {
+        matches!(self[opcode].operands, [OperandKind::Immediate(kind)] if (self[*kind].fits)(value))
     }
 
     /// Gives the symbol among `operands` the fixup that `opcode` wants, so that they can pass from one instruction to

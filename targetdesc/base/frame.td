@@ -17,7 +17,8 @@ class Frame<Reg sp, Reg fp, Reg bp, Reg ra> {
   int SavedFramePointerAt = -16;
   int FramePointerAt = -16;   // Where the frame pointer points.
 
-  // Required. None may write flags but Grow, Shrink and Realign.
+  // Required. None may write flags but Grow, Shrink and Realign. So that unwind rows hold at every instruction, Grow
+  // and Shrink move the stack pointer just once, and last.
   Inst AddOffset;             // (outs register), (ins address), for any 32-bit $disp. Either may be the stack pointer.
   Inst Grow;                  // (ins imm64:$bytes): lowers the stack pointer.
   Inst Shrink;                // (ins imm64:$bytes)
@@ -26,6 +27,8 @@ class Frame<Reg sp, Reg fp, Reg bp, Reg ra> {
 
   Inst Push = ?;              // (ins register). If given, integer registers are saved with it.
   Inst Pop = ?;               // (outs register)
+  Inst PushPair = ?;          // (ins register, register, imm:$bytes): lowers the stack pointer, and stores them there.
+  Inst PopPair = ?;           // (outs register, register), (ins imm:$bytes)
   // For a return address that isn't in an ordinary register. They run while the stack pointer is the CFA.
   Inst SaveReturnAddress = ?;
   Inst RestoreReturnAddress = ?;

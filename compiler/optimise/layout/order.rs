@@ -114,7 +114,8 @@ impl Placer<'_> {
         for rank in (0..self.func.order.len()).rev() {
             let node = self.func.order[rank].as_u32();
             let innermost = self.loops.innermost(node);
-            let around = if self.loops.is_header(node) { innermost.and_then(|id| self.loops.parent(id)) } else { innermost };
+            let around =
+                if self.loops.is_header(node) { innermost.and_then(|id| self.loops.parent(id)) } else { innermost };
             let member_of = self.region_within(around, node);
             let next_member = self.state.first_waiting[member_of].replace(node);
             let block = self.block(node);
@@ -172,7 +173,11 @@ impl Placer<'_> {
 
     fn place(&mut self, node: Node) {
         if let Some(id) = self.loops.innermost(node).filter(|_| self.loops.is_header(node)) {
-            self.state.open.push(OpenRegion { region: FIRST_LOOP + id as usize, before: self.last, last_exiting: None });
+            self.state.open.push(OpenRegion {
+                region: FIRST_LOOP + id as usize,
+                before: self.last,
+                last_exiting: None,
+            });
         }
         self.block(self.last).next = Some(node);
         self.last = node;

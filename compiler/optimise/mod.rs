@@ -1,0 +1,5 @@
+//! Passes that improve machine IR.
+
+mod layout;
+
+pub use layout::BlockLayout;
