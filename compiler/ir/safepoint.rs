@@ -47,7 +47,7 @@ impl Function {
     }
 
     fn listed_roots(&self, call: Value) -> (&[Value], &[Value]) {
-        let roots = self.safepoint(call).zip(self.bundle(call, BundleTag::GcLive));
+        let roots = self.safepoint(call).and_then(|safepoint| Some((safepoint, self.bundle(call, BundleTag::GcLive)?)));
         roots.map_or((&[], &[]), |(safepoint, roots)| roots.split_at(2 * safepoint.pair_count as usize))
     }
 }
