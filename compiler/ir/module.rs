@@ -106,6 +106,12 @@ impl Module {
         GlobalId::from_u32(self.globals.intern(name, || (name.into(), Global { name: name.into(), ..make() })))
     }
 
+    /// Adds a global, unless there is one of its name.
+    pub fn add_global(&self, global: Global) -> GlobalId {
+        let name = global.name.clone();
+        GlobalId::from_u32(self.globals.intern(&*name, || (name.clone(), global)))
+    }
+
     /// The global called `name`, which is declared as an external function or intrinsic if there is none.
     pub fn declare_function(&self, name: &str, signature: Type) -> GlobalId {
         self.find_or_add_global(name, || Global::function(name, signature))

@@ -150,7 +150,7 @@ impl Types {
 
     #[inline]
     fn shape(&self, ty: Type) -> Option<&Shape> {
-        (ty.is_aggregate() || ty.kind() == TypeKind::Function).then(|| &self.entry(ty).shape)
+        (ty.is_aggregate() || ty.is_signature()).then(|| &self.entry(ty).shape)
     }
 
     /// The element and length of an array type.

@@ -142,6 +142,11 @@ impl Type {
         self.0 & VECTOR != 0
     }
 
+    /// Whether this is a function type.
+    pub const fn is_signature(self) -> bool {
+        self.has_tag_between(TypeKind::Function, TypeKind::Function)
+    }
+
     /// Whether this is an array or a struct.
     pub const fn is_aggregate(self) -> bool {
         self.has_tag_between(TypeKind::Array, TypeKind::Struct)

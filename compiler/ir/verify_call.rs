@@ -1,7 +1,7 @@
 //! Checks a call against its signature, and the rules that intrinsics add.
 
 use super::{
-    Block, Bundle, BundleTag, FnFlags, Function, Intrinsic, Module, Opcode, ParamFlags, TailKind, Type, TypeKind, Value,
+    Block, Bundle, BundleTag, FnFlags, Function, Intrinsic, Module, Opcode, ParamFlags, TailKind, Type, Value,
 };
 use crate::error::{Error, Result};
 
@@ -117,6 +117,6 @@ fn check_intrinsic(
 }
 
 fn wrapped_signature(func: &Function, statepoint: Value) -> Result<Type> {
-    let ty = func.call_arg_attrs(statepoint).get(2).map(|attrs| attrs.ty).filter(|ty| ty.kind() == TypeKind::Function);
+    let ty = func.call_arg_attrs(statepoint).get(2).map(|attrs| attrs.ty).filter(|ty| ty.is_signature());
     ty.ok_or_else(|| Error::new("a statepoint's callee needs an `elementtype` attribute with its signature"))
 }

@@ -4,13 +4,14 @@
 
 use super::constants::Constants;
 use super::globals::LegacyOperand;
+use super::metadata::is_note;
 use super::phis::Phis;
 use super::unsupported;
 use crate::analysis::Verifier;
 use crate::error::{Error, Result, Span};
 use crate::ir::{
-    Align, Block, Builder, Bundle, BundleTag, CallInfo, Flags, Function, Intrinsic, Module, Opcode, Operation,
-    ParamAttrs, Type, Value,
+    Align, Alloca, Block, Builder, Bundle, BundleTag, CallInfo, Flags, Function, GlobalId, Intrinsic, Module, Opcode,
+    Operation, ParamAttrs, Type, Value,
 };
 
 /// What a thread keeps from one body to the next.
@@ -41,6 +42,10 @@ impl Inst {
     }
 }
 
+pub fn foreign_block_address() -> Error {
+    unsupported("taking the address of another function's block inside a function")
+}
+
 /// A body that is being read.
 pub struct Body<'a> {
     pub module: &'a Module,
@@ -69,6 +74,12 @@ impl<'a> Body<'a> {
     #[inline]
     pub fn push(&mut self, operand: Value) {
         self.buffers.operands.push(operand);
+    }
+
+    /// The address of a global, which may be an intrinsic.
+    #[inline]
+    pub fn global(&mut self, id: GlobalId) -> Value {
+        self.func.global(self.module.global(id).pointer_type(), id, 0)
     }
 
     /// A node for a value that is used, at `span`, before it is defined.
@@ -125,10 +136,29 @@ impl<'a> Body<'a> {
         Error::new(format!("the value has the type {defined}, but is used as {used}"))
     }
 
+    /// Completes an `alloca` whose count is pushed. All of them are in address space 0, so any other takes a cast.
+    pub fn alloca(&mut self, ty: Type, align: Option<Align>, address_space: u32, span: Span) -> Result<Inst> {
+        let immediate = Alloca::immediate(ty, align.unwrap_or_else(|| self.module.types.align(ty)));
+        let inst = Inst { immediate, ..Inst::plain(Opcode::Alloca) };
+        if address_space == 0 {
+            return Ok(inst);
+        }
+        let object = self.emit(inst, self.result_type(inst)?, None, span)?;
+        self.push(object);
+        Ok(Inst { ty: Type::ptr(address_space), ..Inst::plain(Opcode::AddrSpaceCast) })
+    }
+
+    /// The intrinsic that the call at hand names.
+    #[inline]
+    pub fn called_intrinsic(&self) -> Option<Intrinsic> {
+        let (id, _) = self.func.as_global(self.buffers.operands[0])?;
+        self.module.global(id).intrinsic
+    }
+
     /// Makes the last `len` operands a bundle of the call at hand.
     pub fn bundle(&mut self, tag: &[u8], len: usize) -> Result<()> {
+        let callee = self.called_intrinsic();
         let operands = &mut self.buffers.operands;
-        let callee = self.func.as_global(operands[0]).and_then(|(id, _)| self.module.global(id).intrinsic);
         match BundleTag::from_keyword(tag) {
             _ if callee == Some(Intrinsic::Assume) => operands.truncate(operands.len() - len),
             Some(tag) => self.buffers.bundles.push(Bundle { tag, len: len as u32 }),
@@ -142,14 +172,12 @@ impl<'a> Body<'a> {
     #[inline]
     pub fn call(&mut self, opcode: Opcode, flags: Flags, mut info: CallInfo) -> Option<Inst> {
         let ty = self.module.types.signature(info.signature).result;
-        let callee = self.func.as_global(self.buffers.operands[0]).filter(|callee| callee.1 == 0);
-        info.intrinsic = callee.and_then(|(id, _)| self.module.global(id).intrinsic);
+        info.intrinsic = self.called_intrinsic();
         if let Some(legacy) = info.intrinsic.and_then(|known| LegacyOperand::of(known, self.buffers.arg_attrs.len())) {
             self.upgrade(legacy, &mut info);
         }
         let Buffers { operands, arg_attrs, bundles, .. } = &mut *self.buffers;
-        let is_note = matches!(info.intrinsic, Some(Intrinsic::Debug | Intrinsic::NoAliasScopeDecl));
-        let inst = if is_note && opcode == Opcode::Call && ty.is_void() {
+        let inst = if is_note(info.intrinsic) && opcode == Opcode::Call && ty.is_void() {
             operands.clear();
             None
         } else {

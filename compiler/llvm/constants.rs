@@ -2,7 +2,7 @@
 
 use super::unsupported;
 use crate::error::{Error, Result};
-use crate::ir::{Opcode, Operation, Type, Types, Value, Values};
+use crate::ir::{GlobalId, Module, Opcode, Operation, Type, Types, Value, Values};
 
 /// How deep constants may nest, so that code may recurse over one.
 pub const MAX_DEPTH: u32 = 256;
@@ -64,6 +64,16 @@ impl Constants<'_> {
             data_elements(element, bytes).map(|bits| self.values.scalar(element, &[bits])).collect();
         self.values.aggregate(ty, &members)
     }
+}
+
+/// The address of a global, anywhere but as a callee.
+#[inline]
+pub fn global_address(module: &Module, id: GlobalId, values: &mut Values) -> Result<Value> {
+    let global = module.global(id);
+    if global.intrinsic.is_some() {
+        return Err(Error::new("an intrinsic has no address; it can only be called"));
+    }
+    Ok(values.global(global.pointer_type(), id, 0))
 }
 
 /// The size of an element, if arrays of it are kept as bytes.

@@ -3,9 +3,11 @@
 //! Reading a module skips the bodies of its functions. Each is read, on any thread, by [`Module::read_body`].
 
 mod attributes;
+mod bitcode;
 mod body;
 mod constants;
 mod globals;
+mod metadata;
 mod phis;
 mod print;
 mod text;
@@ -23,7 +25,8 @@ pub fn read_module(input: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Mo
     if u32::try_from(input.as_ref().len() + 1).is_err() {
         return Err(Error::new("the input is too large: the limit is 4 GiB"));
     }
-    let mut module = text::read(Box::new(input))?;
+    let read = if input.as_ref().starts_with(bitcode::MAGIC) { bitcode::read } else { text::read };
+    let mut module = read(Box::new(input))?;
     module.input_global_count = module.global_count();
     verify_globals(&module)?;
     Ok(module)

@@ -9,9 +9,10 @@ mod constants;
 use std::fmt::{self, Display, Formatter, Result};
 
 use self::constants::Operands;
+use super::metadata::is_note;
 use crate::ir::{
-    Convention, FlagValue, FnAttrs, Function, Global, GlobalId, GlobalKind, Intrinsic, Linkage, Module, Name,
-    ParamAttrs, ParamFlags, Quoted, StructType, TlsModel, UnnamedAddr, Visibility,
+    Comdat, Convention, FlagValue, FnAttrs, Function, Global, GlobalId, GlobalKind, Linkage, Module, Name, ParamAttrs,
+    ParamFlags, Quoted, StructType, TlsModel, UnnamedAddr, Visibility,
 };
 
 /// The definition of a function.
@@ -79,7 +80,9 @@ fn preamble(f: &mut Formatter, module: &Module) -> Result {
             _ => writeln!(f, "{{ {fields} }}"),
         }?;
     }
-    module.comdats.values().try_for_each(|comdat| writeln!(f, "${} = comdat {}", Name(&comdat.name), comdat.kind))
+    let mut comdats: Vec<&Comdat> = module.comdats.values().collect();
+    comdats.sort_by_key(|comdat| &comdat.name);
+    comdats.iter().try_for_each(|comdat| writeln!(f, "${} = comdat {}", Name(&comdat.name), comdat.kind))
 }
 
 fn flags(f: &mut Formatter, module: &Module) -> Result {
@@ -99,7 +102,7 @@ fn flags(f: &mut Formatter, module: &Module) -> Result {
 
 fn declaration(f: &mut Formatter, module: &Module, global: &Global) -> Result {
     match global.kind {
-        _ if matches!(global.intrinsic, Some(Intrinsic::Debug | Intrinsic::NoAliasScopeDecl)) => Ok(()),
+        _ if is_note(global.intrinsic) => Ok(()),
         GlobalKind::Function => header(f, module, global, false).and_then(|()| writeln!(f)),
         _ => variable(f, module, global),
     }

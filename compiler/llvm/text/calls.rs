@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 
 use super::function::BodyParser;
 use crate::error::{Error, Result};
+use crate::ir::verify_global;
 use crate::ir::{AsmFlags, CallInfo, Global, GlobalId, InlineAsm, Intrinsic, Module, Opcode, TailKind, Type, Value};
-use crate::ir::{TypeKind, verify_global};
 use crate::llvm::body::Inst;
+use crate::llvm::metadata::is_note;
 use crate::llvm::{globals, unsupported, utf8};
 
 enum Callee {
@@ -32,16 +33,15 @@ impl BodyParser<'_> {
         let callee = self.callee()?;
         let module = self.parser.module;
         let (node, global) = match callee {
-            Callee::Global(id) => (self.global_address(id), Some(module.global(id))),
+            Callee::Global(id) => (self.scope.body.global(id), Some(module.global(id))),
             Callee::Undeclared(_) => (Value::reserved_value(), None),
             Callee::Other(value) => (value, None),
         };
         self.scope.body.push(node);
         self.arguments_of(global.and_then(|global| global.intrinsic))?;
-        let signature =
-            if stated.kind() == TypeKind::Function { stated } else { self.implied_signature(stated, global) };
+        let signature = if stated.is_signature() { stated } else { self.implied_signature(stated, global) };
         if let Callee::Undeclared(name) = callee {
-            self.scope.body.buffers.operands[0] = self.global_address(declare_intrinsic(module, &name, signature)?);
+            self.scope.body.buffers.operands[0] = self.scope.body.global(declare_intrinsic(module, &name, signature)?);
         }
         let attrs = self.parser.function_attrs()?;
         if self.parser.eat(b'[') {
@@ -52,10 +52,6 @@ impl BodyParser<'_> {
         }
         let info = CallInfo { signature, convention, tail, attrs, result_attrs, intrinsic: None };
         Ok(self.scope.body.call(opcode, flags, info))
-    }
-
-    fn global_address(&mut self, id: GlobalId) -> Value {
-        self.scope.body.func.global(self.parser.module.global(id).pointer_type(), id, 0)
     }
 
     fn callee(&mut self) -> Result<Callee> {
@@ -88,7 +84,7 @@ impl BodyParser<'_> {
             }
             let ty = self.parser.ty()?;
             let (attrs, value) = if ty == Type::METADATA {
-                let wanted = !matches!(intrinsic, Some(Intrinsic::Debug | Intrinsic::NoAliasScopeDecl));
+                let wanted = !is_note(intrinsic);
                 (Default::default(), self.scope.body.func.metadata(&self.parser.metadata_argument(wanted)?))
             } else {
                 (self.parser.param_attrs()?, self.value(ty)?)
@@ -104,7 +100,7 @@ impl BodyParser<'_> {
         let (types, body) = (&self.parser.module.types, &self.scope.body);
         let params = || body.buffers.operands[1..].iter().map(|&arg| body.func.ty(arg));
         let declared = callee.map(|callee| callee.ty).filter(|&ty| {
-            let signature = (ty.kind() == TypeKind::Function).then(|| types.signature(ty));
+            let signature = ty.is_signature().then(|| types.signature(ty));
             signature.is_some_and(|s| s.result == result && !s.variadic && s.params.iter().copied().eq(params()))
         });
         declared.unwrap_or_else(|| types.function(result, &params().collect::<SmallVec<[Type; 8]>>(), false))
@@ -147,7 +143,7 @@ fn declare_intrinsic(module: &Module, name: &str, signature: Type) -> Result<Glo
         global.name = format!("{name}.{number}").into();
     }
     let signature = global.ty;
-    let id = module.find_or_add_global(&global.name.clone(), || global);
+    let id = module.add_global(global);
     if module.global(id).ty != signature {
         return Err(Error::new(format!("the intrinsic @{name} is called with two different signatures")));
     }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Parser, numbers};
 use crate::error::{Error, Result};
 use crate::ir::{BlockLabel, Flags, GlobalId, Opcode, Operation, Type, Value};
-use crate::llvm::constants::Constants;
+use crate::llvm::constants::{Constants, global_address};
 use crate::llvm::unsupported;
 
 type Members = SmallVec<[Value; 16]>;
@@ -57,12 +57,7 @@ impl Parser<'_> {
     }
 
     fn global_address(&mut self, scope: &mut impl Scope) -> Result<Value> {
-        let id = self.global_name()?;
-        let global = self.module.global(id);
-        if global.intrinsic.is_some() {
-            return Err(Error::new("an intrinsic has no address; it can only be called"));
-        }
-        Ok(scope.constants().values.global(global.pointer_type(), id, 0))
+        global_address(self.module, self.global_name()?, scope.constants().values)
     }
 
     fn rare_constant(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {

@@ -14,9 +14,8 @@ use super::lexer::Lexer;
 use super::{Definition, Names, Parser};
 use crate::error::{Error, Result, Span};
 use crate::ir::{Block, BlockLabel, DebugLocation, Function, GlobalId, MetadataId, Type, Value};
-use crate::llvm::body::{Body, Buffers, Inst};
+use crate::llvm::body::{Body, Buffers, Inst, foreign_block_address};
 use crate::llvm::constants::Constants;
-use crate::llvm::unsupported;
 
 /// What a local name stands for.
 #[derive(Clone, Copy)]
@@ -72,7 +71,7 @@ impl Scope for FunctionScope<'_> {
 
     fn block_label(&mut self, function: GlobalId, name: &[u8]) -> Result<BlockLabel> {
         if function != self.body.func.id {
-            return Err(unsupported("taking the address of another function's block inside a function"));
+            return Err(foreign_block_address());
         }
         let next = BlockLabel((self.definition.labels.len() + self.labels.len()) as u32);
         Ok(*self.definition.labels.get(name).unwrap_or_else(|| self.labels.entry(name.into()).or_insert(next)))

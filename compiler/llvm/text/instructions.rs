@@ -1,8 +1,8 @@
 //! Parses each instruction but the calls, from its opcode to its metadata.
 
 use super::function::{BodyParser, is_label};
-use crate::error::{Error, Result};
-use crate::ir::{Align, Alloca, Flags, FloatPredicate, IntPredicate, MemoryAccess, Opcode, Ordering, RmwOp};
+use crate::error::{Error, Result, Span};
+use crate::ir::{Align, Flags, FloatPredicate, IntPredicate, MemoryAccess, Opcode, Ordering, RmwOp};
 use crate::ir::{TailKind, Type};
 use crate::llvm::body::Inst;
 use crate::llvm::unsupported;
@@ -31,7 +31,7 @@ impl BodyParser<'_> {
             }
             Opcode::Ret if self.parser.eat_word("void") => {}
             Opcode::Unreachable => {}
-            Opcode::Alloca => self.alloca(&mut inst)?,
+            Opcode::Alloca => inst = self.alloca(start.span())?,
             Opcode::LandingPad => self.landing_pad(&mut inst)?,
             _ => {
                 inst.flags = self.parser.flags();
@@ -185,19 +185,19 @@ impl BodyParser<'_> {
         Ok(())
     }
 
-    fn alloca(&mut self, inst: &mut Inst) -> Result<()> {
+    fn alloca(&mut self, span: Span) -> Result<Inst> {
         if let word @ (b"inalloca" | b"swifterror") = self.parser.word() {
             return Err(unsupported(format_args!("`alloca {}`", word.escape_ascii())));
         }
         let ty = self.parser.ty()?;
-        let mut align = None;
+        let (mut align, mut address_space) = (None, 0);
         while self.parser.eat_operand_comma() {
             if self.parser.eat_word("align") {
                 align = Some(self.parser.alignment()?);
-            } else if !self.parser.at_word("addrspace") {
+            } else if self.parser.at_word("addrspace") {
+                address_space = self.parser.address_space()?;
+            } else {
                 self.operand()?;
-            } else if self.parser.address_space()? != 0 {
-                return Err(unsupported("`alloca` outside address space 0"));
             }
         }
         let body = &mut self.scope.body;
@@ -205,8 +205,7 @@ impl BodyParser<'_> {
             let one = body.func.int(Type::I32, 1);
             body.push(one);
         }
-        inst.immediate = Alloca::immediate(ty, align.unwrap_or_else(|| body.module.types.align(ty)));
-        Ok(())
+        body.alloca(ty, align, address_space, span)
     }
 
     fn landing_pad(&mut self, inst: &mut Inst) -> Result<()> {

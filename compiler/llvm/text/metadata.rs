@@ -6,19 +6,8 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::error::{Error, Result};
-use crate::ir::{FlagValue, ModuleFlag};
-use crate::llvm::utf8;
-
-/// An operand of a metadata tuple.
-enum Item<'a> {
-    Int(i64),
-    String(Cow<'a, [u8]>),
-    /// The position of a node or of a reference to one.
-    Node(usize),
-    Other,
-}
-
-type Items<'a> = SmallVec<[Item<'a>; 4]>;
+use crate::ir::ModuleFlag;
+use crate::llvm::metadata::{self, Item, Items};
 
 impl<'a> Parser<'a> {
     /// Skips `!N`, `!"text"`, `!{...}` or `!Kind(...)`.
@@ -103,35 +92,25 @@ impl<'a> Parser<'a> {
     pub fn metadata_argument(&mut self, wanted: bool) -> Result<Cow<'a, [u8]>> {
         let start = *self;
         self.skip_operand()?;
-        let mut items = match start.rest() {
-            [b'!', b'"', ..] if wanted => return { start }.name(),
-            [b'!', ..] if wanted => start.tuple()?,
-            _ => Items::new(),
-        };
-        Ok(if let Some(Item::String(text)) = items.pop() { text } else { Cow::default() })
+        match start.rest() {
+            [b'!', b'"', ..] if wanted => { start }.name(),
+            [b'!', ..] if wanted => start.tuple().map(metadata::text),
+            _ => Ok(Cow::default()),
+        }
     }
 
-    /// The numbers of the `!prof` node that is here; none unless they are branch weights.
+    /// The numbers of the `!prof` node that is here.
     pub fn branch_weights(self) -> Result<SmallVec<[u32; 4]>> {
-        let items = self.tuple()?;
-        let is_weights = matches!(items.first(), Some(Item::String(name)) if **name == *b"branch_weights");
-        let weight = |item: &Item| if let Item::Int(weight) = item { Some(*weight as u32) } else { None };
-        Ok(items.iter().filter_map(weight).filter(|_| is_weights).collect())
+        Ok(metadata::branch_weights(&self.tuple()?))
     }
 
     /// The flags in the list that is here.
     pub fn module_flags(self) -> Result<Vec<ModuleFlag>> {
         let mut flags = Vec::new();
         for item in self.tuple()? {
-            let Item::Node(position) = item else { continue };
-            let items = self.at(position).tuple()?;
-            let [Item::Int(behavior), Item::String(name), value] = &items[..] else { continue };
-            let value = match value {
-                Item::Int(number) => FlagValue::Int(*number),
-                Item::String(text) => FlagValue::String(utf8(text)?.into()),
-                _ => continue,
-            };
-            flags.push(ModuleFlag { behavior: *behavior as u32, name: utf8(name)?.into(), value });
+            if let Item::Node(position) = item {
+                flags.extend(metadata::module_flag(&self.at(position).tuple()?)?);
+            }
         }
         Ok(flags)
     }
