@@ -15,6 +15,10 @@ include "aarch64/control.td"
 include "aarch64/conditional.td"
 include "aarch64/symbols.td"
 include "aarch64/float.td"
+include "aarch64/vector_formats.td"
+include "aarch64/vector_lanes.td"
+include "aarch64/vector_arithmetic.td"
+include "aarch64/intrinsics.td"
 include "aarch64/atomics.td"
 include "aarch64/frame.td"
 include "aarch64/conventions.td"
@@ -32,6 +36,7 @@ def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let Patching = PatchRules<[X16, X17, X30], CALL_ADDRESS, BL>;
   let ExceptionRegs = [X0, X1];
 
+  let Intrinsics = NeonIntrinsics;
   let Jump = B;
   let Nops = [NOP];
   let FloatConditions = [foeq, fune, folt, fuge, fogt, fule, fole, fugt, foge, fult, ford, funo];

@@ -38,4 +38,4 @@ let Remat = true in
   def LOAD_QUAD_SYMBOL : Macro<(outs VR:$t), (ins toc_quadword:$sym),
     (seq (ADDRESS R12, (toc_high $sym)), (LVX $t, (Indexed ZERO, R12))), (load (local_symbol $sym))>;
 
-def : Storage<[f128], VR, VMR, LOAD_ALIGNED, STORE_ALIGNED>;
+def : Storage<QuadTypes, VR, VMR, LOAD_ALIGNED, STORE_ALIGNED>;
