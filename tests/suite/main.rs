@@ -1,0 +1,3 @@
+//! Tests of the library and the command, a module for each topic.
+
+mod encodings;
