@@ -5,9 +5,13 @@ use crate::error::{Error, Result};
 use crate::ir::{FnAttrs, Module};
 use crate::target::{Features, Target};
 
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/targets.rs"));
+}
+
 /// Every target that was described when cairn was built.
 pub fn targets() -> &'static [&'static Target] {
-    &[]
+    generated::TARGETS
 }
 
 fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {

@@ -44,10 +44,15 @@ fn encodings_match_llvm_mc() {
     for &target in cairn::targets() {
         let sampler = Sampler::new(target);
         let mut by_features: BTreeMap<u64, Vec<Sample>> = BTreeMap::new();
-        for opcode in sampler.opcodes() {
-            by_features.entry(target[opcode].needs.0).or_default().extend(sampler.samples(opcode));
-        }
         let mut complaints = oracle::Complaints::new();
+        for sample in sampler.opcodes().flat_map(|opcode| sampler.samples(opcode)) {
+            let info = &target[sample.opcode];
+            match sample.misfit(target) {
+                Some(cause) => complaints.extend([(info.name, cause)]),
+                None => by_features.entry(info.needs.0).or_default().push(sample),
+            }
+        }
+
         for (&needs, samples) in &by_features {
             oracle::compare(target, Features(needs), samples, &mut complaints);
         }

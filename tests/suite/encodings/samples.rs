@@ -3,8 +3,8 @@
 use cairn::emit::{CompiledFunction, Naming, assemble_instruction};
 use cairn::ir::GlobalId;
 use cairn::target::{
-    Body, Constraint, FixupInfo, FixupOrigin, FixupTarget, ImmediateInfo, Opcode, Operand, OperandKind, RegSet, Symbol,
-    Target,
+    Body, Constraint, Expansion, FixupInfo, FixupOrigin, FixupTarget, ImmediateInfo, Opcode, Operand, OperandKind,
+    RegSet, Step, Symbol, Target,
 };
 
 const IMMEDIATES_PER_KIND: usize = 13;
@@ -18,12 +18,42 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// A macro has to work for every value of the kinds that it declares.
+    pub fn misfit(&self, target: &Target) -> Option<String> {
+        misfit(target, self.opcode, &self.operands).map(|cause| format!("{:?}\n    {cause}", self.operands))
+    }
+
     /// `number` keeps its labels apart from those of other samples.
     pub fn assemble(&self, target: &'static Target, number: u32, symbol: &str) -> CompiledFunction {
         let naming = Naming { function: number, global: &|_, text| text.push_str(symbol) };
         assemble_instruction(target, self.opcode, &self.operands, Some(naming))
             .unwrap_or_else(|error| panic!("{} {:?}: {error}", target[self.opcode].name, self.operands))
     }
+}
+
+/// Describes the first immediate that is outside its kind, in an instruction or in what it expands to.
+fn misfit(target: &Target, opcode: Opcode, operands: &[Operand]) -> Option<String> {
+    let info = &target[opcode];
+    if let Some(cause) = misfit_among(target, info.operands, operands) {
+        return Some(format!("{} gets {cause}", info.name));
+    }
+    let Body::Macro(expand) = info.body else { return None };
+    let mut expansion = Expansion::default();
+    expand(operands, &mut expansion);
+    expansion.steps.iter().find_map(|step| match step {
+        Step::Inst(step, range) => misfit(target, *step, &expansion.operands[range.start as usize..range.end as usize]),
+        Step::Label(_) | Step::ReturnAddress => None,
+    })
+}
+
+fn misfit_among(target: &Target, kinds: &[OperandKind], operands: &[Operand]) -> Option<String> {
+    kinds.iter().enumerate().find_map(|(index, kind)| match (*kind, &operands[target.width_of(&kinds[..index])..]) {
+        (OperandKind::Immediate(id), [Operand::Imm(value), ..]) if !(target[id].fits)(value.get()) => {
+            Some(format!("{}, which is not a `{}`", value.get(), target[id].name))
+        }
+        (_, [Operand::Mode(mode), rest @ ..]) => misfit_among(target, target[*mode].operands, rest),
+        _ => None,
+    })
 }
 
 /// Small numbers, and those at which the width of a field matters.
@@ -118,6 +148,10 @@ impl Sampler {
         });
         let mut draft =
             Draft { number, operands: Vec::new(), taken: fixed.collect::<RegSet>() | info.clobbers, symbol: None };
+        if let Body::Macro(_) = info.body {
+            // A macro may use reserved registers itself.
+            draft.taken |= RegSet::of(self.target.facts.reserved);
+        }
         info.operands.iter().for_each(|&kind| self.choose(kind, &mut draft));
         // An assembler takes the longest form of a branch whose distance it doesn't know.
         let is_short = info.relaxed.is_some() || draft.symbol.is_some_and(|fixup| fixup.bytes < 4);
