@@ -1,6 +1,6 @@
 // The addresses of symbols, of thread-local variables and of a jump table's targets.
 
-def ADD_HIGH : Inst<(outs GPR64sp:$d), (ins GPR64sp:$n, tprel_high:$sym), "add $d, $n, $sym, lsl #12",
+def ADD_HIGH : Inst<(outs GPR64sp:$d), (ins GPR64sp:$n, tprel_high:$sym), "add $d, $n, $sym",
                     (cat 0b1001000101, (u12 0), (u5 $n), (u5 $d))>;
 def ADD_LOW : Inst<(outs GPR64sp:$d), (ins GPR64sp:$n, low:$sym), "add $d, $n, $sym",
                    (cat 0b1001000100, (u12 0), (u5 $n), (u5 $d))>;

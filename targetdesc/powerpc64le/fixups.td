@@ -28,7 +28,7 @@ let Align = 4 in def toc_low4 : LowHalf<64, "$sym@toc", toc_pointer>;
 
 let RefersTo = its_got_entry in {
   def got_high : High<17, "$sym@got", toc_pointer>;
-  def got_low : LowHalf<58, "$sym@got", toc_pointer>;
+  def got_low : LowHalf<59, "$sym@got", toc_pointer>;
 }
 
 let RefersTo = known_to_linker in {
