@@ -110,6 +110,7 @@ pub struct Convention {
     pub nest_in: Option<PReg>,
 }
 
+#[derive(PartialEq)]
 pub struct ArgumentRule {
     pub types: &'static [Ty],
     pub regs: &'static [PReg],
@@ -127,6 +128,7 @@ pub enum Overflow {
     SplitValue,
 }
 
+#[derive(PartialEq)]
 pub struct Kept {
     pub ty: Ty,
     pub regs: &'static [PReg],

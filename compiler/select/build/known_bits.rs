@@ -1,0 +1,60 @@
+//! What is known about the bits of an integer, worked out once when its node is made.
+
+use super::Builder;
+use crate::select::graph::{Node, low_bits, width};
+use crate::target::Op;
+
+impl Builder<'_> {
+    pub(super) fn infer_bits(&self, node: &mut Node) {
+        let width = width(node.ty);
+        let zeros = self.known_zeros(node, width) & low_bits(width);
+        let leading_zeros = (zeros << (64 - width)).leading_ones();
+        node.bits = zeros;
+        node.sign_bits = self.known_sign_bits(node, width).max(leading_zeros).clamp(1, width) as u8;
+    }
+
+    fn known_zeros(&self, node: &Node, width: u32) -> u64 {
+        let zeros = |index: usize| self.graph.zeros(node.args[index]);
+        // How many low bits may be set.
+        let span = |index: usize| 64 - zeros(index).leading_ones();
+        let low_zeros = |index: usize| zeros(index).trailing_ones();
+        let amount = || self.graph.constant(node.args[1]).map(|amount| amount as u32 & (width - 1));
+        match node.op {
+            Op::And => zeros(0) | zeros(1),
+            Op::Or | Op::Xor => zeros(0) & zeros(1),
+            Op::Select => zeros(2) & zeros(3),
+            Op::Add => !low_bits(span(0).max(span(1)) + 1) | low_bits(low_zeros(0).min(low_zeros(1))),
+            Op::Mul => !low_bits(span(0) + span(1)) | low_bits(low_zeros(0) + low_zeros(1)),
+            Op::Shl => amount().map_or(low_bits(low_zeros(0)), |amount| !(!zeros(0) << amount)),
+            Op::Lshr => amount().map_or(!low_bits(span(0)), |amount| !(!zeros(0) >> amount)),
+            Op::Udiv => !low_bits(span(0)),
+            Op::Urem | Op::Umin => !low_bits(span(0).min(span(1))),
+            Op::Umax | Op::Smin | Op::Smax => !low_bits(span(0).max(span(1))),
+            Op::Zext | Op::Trunc => zeros(0),
+            Op::Set => !1,
+            Op::Clz | Op::Ctz | Op::Popcount => !low_bits(7),
+            Op::Zload8 => !0xff,
+            Op::Zload16 => !0xffff,
+            Op::Zload32 => !0xffff_ffff,
+            _ => 0,
+        }
+    }
+
+    fn known_sign_bits(&self, node: &Node, width: u32) -> u32 {
+        let sign_bits = |index: usize| u32::from(self.graph[node.args[index]].sign_bits);
+        match node.op {
+            Op::Sext8 | Op::Sload8 => width - 7,
+            Op::Sext16 | Op::Sload16 => width - 15,
+            Op::Sload32 => 33,
+            Op::Sext => 32 + sign_bits(0),
+            Op::Trunc => sign_bits(0).saturating_sub(32),
+            Op::Ashr => {
+                sign_bits(0) + self.graph.constant(node.args[1]).map_or(0, |amount| amount as u32 & (width - 1))
+            }
+            Op::And | Op::Or | Op::Xor | Op::Smin | Op::Smax => sign_bits(0).min(sign_bits(1)),
+            Op::Add | Op::Sub => sign_bits(0).min(sign_bits(1)) - 1,
+            Op::Select => sign_bits(2).min(sign_bits(3)),
+            _ => 1,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the nodes that are needed, and counts their uses.
+
+use cranelift_entity::EntityRef;
+
+use crate::analysis::refill;
+use crate::mir;
+use crate::select::graph::{Extra, Graph, Id};
+use crate::target::Op;
+
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    /// Saturating.
+    pub count: u8,
+    /// Some user wants it in a register, and not just as part of an address.
+    pub as_value: bool,
+    pub on_edge: bool,
+}
+
+#[derive(Default)]
+pub struct Uses {
+    by_node: Vec<Use>,
+    pending: Vec<Id>,
+    /// By parameter, one more than the index of its last entry in `arguments`.
+    last_argument: Vec<u32>,
+    /// An argument, and the one before it for the same parameter.
+    arguments: Vec<(Id, u32)>,
+}
+
+/// Which operand of an operation is an address.
+fn address_operand(op: Op) -> Option<usize> {
+    match op {
+        Op::Store | Op::Store8 | Op::Store16 => Some(1),
+        Op::Prefetch => Some(0),
+        _ => op.reads_memory().then_some(0),
+    }
+}
+
+impl Uses {
+    #[inline]
+    pub fn of(&self, id: Id) -> Use {
+        self.by_node[id.index()]
+    }
+
+    pub fn compute(&mut self, graph: &Graph, mir: &mir::Function) {
+        refill(&mut self.by_node, graph.nodes.len(), Use::default());
+        refill(&mut self.last_argument, graph.nodes.len(), 0);
+        self.arguments.clear();
+        for edge in &mir.edges {
+            for (&param, &argument) in graph.list(&graph.blocks[edge.to].params).iter().zip(graph.list(&edge.args)) {
+                self.arguments.push((argument, self.last_argument[param.index()]));
+                self.last_argument[param.index()] = self.arguments.len() as u32;
+            }
+        }
+        for (id, _) in graph.nodes.iter().filter(|(_, node)| node.is_pinned) {
+            self.visit(graph, id);
+            while let Some(id) = self.pending.pop() {
+                self.visit(graph, id);
+            }
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, graph: &Graph, id: Id, as_value: bool) {
+        let entry = &mut self.by_node[id.index()];
+        if entry.count == 0 && !graph[id].is_pinned && !graph[id].floats {
+            self.pending.push(id);
+        }
+        entry.count = entry.count.saturating_add(1);
+        entry.as_value |= as_value;
+    }
+
+    #[inline]
+    fn visit(&mut self, graph: &Graph, id: Id) {
+        let node = &graph[id];
+        let address = if graph.with_constant(id, Op::Add).is_some() { Some(0) } else { address_operand(node.op) };
+        for (position, &operand) in node.operands().iter().enumerate() {
+            self.add(graph, operand, address != Some(position));
+        }
+        if let Some(attachment) = graph.attachment(id) {
+            for extra in graph.extras_of(attachment) {
+                if let Extra::Input(value, ..) | Extra::Recorded(value, _) = *extra {
+                    self.add(graph, value, true);
+                }
+            }
+        } else if node.op == Op::Given {
+            let mut link = self.last_argument[id.index()];
+            while link != 0 {
+                let argument;
+                (argument, link) = self.arguments[link as usize - 1];
+                self.add(graph, argument, true);
+                self.by_node[argument.index()].on_edge = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Calls, invokes and tail calls.
+
+use super::Legaliser;
+use super::signature::Arguments;
+use crate::ir::{FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
+use crate::mir::SiteId;
+use crate::select::build::{CallTarget, Outgoing, Parts, ResultRegisters};
+use crate::select::graph::{Extra, Id};
+use crate::target::{self, Convention, Op};
+
+/// A call whose arguments have been worked out, but not yet put in their places.
+pub struct Prepared {
+    pub convention: &'static Convention,
+    groups: Arguments,
+    values: Parts,
+    pub results: ResultRegisters,
+    /// Where the result arrives, if it is too large for registers.
+    result_memory: Option<Id>,
+    is_variadic: bool,
+}
+
+impl Legaliser<'_> {
+    /// Says whether the block goes on.
+    pub(super) fn lower_call(&mut self, call: Value) -> bool {
+        let func = self.func;
+        let first_new = self.graph.nodes.next_key();
+        let result = match func.call_info(call).intrinsic {
+            Some(Intrinsic::PatchPoint) => self.lower_patchpoint(call),
+            Some(intrinsic) => self.lower_intrinsic(intrinsic, call),
+            None if func.as_inline_asm(func.callee(call)).is_some() => self.lower_inline_assembly(call),
+            None => match self.lower_function_call(call) {
+                Some(result) => result,
+                None => return false,
+            },
+        };
+        self.define_tracked(call, result, first_new);
+        if func.opcode(call) == Opcode::Call {
+            return true;
+        }
+        let normal = self.destination(func.edges(self.source)[0]);
+        self.jump(&normal);
+        false
+    }
+
+    /// The result, unless it was a tail call.
+    fn lower_function_call(&mut self, call: Value) -> Option<Parts> {
+        let (func, info) = (self.func, self.func.call_info(call));
+        let signature = self.module.types.signature(info.signature);
+        let convention = self.convention(info.convention);
+        let named = signature.variadic.then_some(signature.params.len());
+        let prepared = self.prepare_call(call, convention, 0..func.call_args(call).len(), named);
+        let callee = self.callee(func.callee(call));
+        if self.refusal.is_some() {
+            return Some(self.undefined_parts(func.ty(call)));
+        }
+        if self.is_tail_call(call, callee, &prepared) {
+            let (outgoing, site) = (self.place_arguments(&prepared, true), self.call_site(convention));
+            self.finish_call(CallTarget::Tail(callee), &outgoing, &[], site, &[]);
+            self.end_block();
+            return None;
+        }
+        let site = self.call_site(convention);
+        let mut target = CallTarget::Function(callee);
+        let mut recorded = Vec::new();
+        if let Some(safepoint) = func.safepoint(call) {
+            recorded = self.record_safepoint(call, site);
+            if safepoint.patch_bytes > 0 {
+                target = CallTarget::Pseudo(target::Opcode::STATEPOINT, None);
+            }
+        }
+        let outgoing = self.place_arguments(&prepared, false);
+        Some(self.complete_call(call, target, &prepared, &outgoing, site, &recorded))
+    }
+
+    /// A `symbol` node, or an address.
+    fn callee(&mut self, callee: Value) -> Id {
+        match self.func.as_global(callee) {
+            Some((global, 0)) if self.module.global(global).tls.is_none() => {
+                let symbol = self.global_symbol(global);
+                self.graph.add_symbol(symbol)
+            }
+            _ => self.one(callee),
+        }
+    }
+
+    /// `passed` are the arguments that the callee gets; a variadic one has `named` of them by name.
+    pub(super) fn prepare_call(
+        &mut self,
+        call: Value,
+        convention: &'static Convention,
+        passed: std::ops::Range<usize>,
+        named: Option<usize>,
+    ) -> Prepared {
+        let func = self.func;
+        let (mut groups, mut values) = (Arguments::new(), Parts::new());
+        self.describe(convention, func.ty(call), ParamAttrs::default(), &mut groups);
+        let results = self.result_registers(convention, &groups);
+        let result_memory = results.is_none().then(|| self.temporary(func.ty(call)));
+        groups.clear();
+        groups.extend(result_memory.map(|_| Self::result_pointer(convention)));
+        values.extend(result_memory);
+        for index in passed {
+            let (argument, attrs, first) =
+                (func.call_args(call)[index], self.module.arg_attrs(func, call, index), groups.len());
+            self.describe(convention, func.ty(argument), attrs, &mut groups);
+            groups[first..].iter_mut().for_each(|group| group.is_variadic = named.is_some_and(|named| index >= named));
+            let parts = self.parts(argument);
+            self.add_passed(convention, func.ty(argument), attrs, &parts, &mut values);
+        }
+        Prepared {
+            convention,
+            groups,
+            values,
+            results: results.unwrap_or_default(),
+            result_memory,
+            is_variadic: named.is_some(),
+        }
+    }
+
+    pub(super) fn place_arguments(&mut self, call: &Prepared, is_tail: bool) -> Outgoing {
+        self.pass_arguments(call.convention, &call.groups, &call.values, call.is_variadic, is_tail)
+    }
+
+    /// Adds the call, and the edge to its landing pad, and gives its result.
+    pub(super) fn complete_call(
+        &mut self,
+        call: Value,
+        target: CallTarget,
+        prepared: &Prepared,
+        outgoing: &Outgoing,
+        site: SiteId,
+        recorded: &[Extra],
+    ) -> Parts {
+        let (func, flags) = (self.func, self.module.call_flags(self.func, call));
+        self.mir.sites[site].may_unwind = !flags.intersects(FnFlags::NO_UNWIND);
+        self.mir.sites[site].returns_twice = flags.intersects(FnFlags::RETURNS_TWICE);
+        self.mir.frame.calls_returns_twice |= flags.intersects(FnFlags::RETURNS_TWICE);
+        let landing_pad = (func.opcode(call) == Opcode::Invoke).then(|| self.prepare_unwinding(site));
+        let outputs = self.finish_call(target, outgoing, &prepared.results, site, recorded);
+        landing_pad.into_iter().for_each(|pad| self.continue_after_invoke(&pad));
+        if let Some(address) = prepared.result_memory {
+            return self.load_value(func.ty(call), address, false);
+        }
+        let passed: Parts =
+            outputs.iter().zip(&prepared.results).map(|(&output, result)| self.bitcast(result.0, output)).collect();
+        // Compilers disagree on whether a narrow result is extended, so its attributes are not relied on.
+        self.take_passed(func.ty(call), ParamAttrs::default(), &mut &passed[..])
+    }
+
+    fn is_tail_call(&mut self, call: Value, callee: Id, prepared: &Prepared) -> bool {
+        let tail = self.func.call_info(call).tail;
+        let is_promised = tail == TailKind::MustTail || (tail == TailKind::Tail && self.promises_tail_calls(call));
+        if !is_promised && (tail != TailKind::Tail || !self.options.optimise) || !self.is_in_tail_position(call) {
+            return false;
+        }
+        let unreachable =
+            (!self.could_select(Op::TailCall, &[callee])).then_some("the target can't jump to such a callee");
+        match unreachable.or_else(|| self.tail_call_obstacle(call, prepared, is_promised)) {
+            Some(obstacle) if tail == TailKind::MustTail => {
+                self.refuse(format!("this `musttail` call is not supported: {obstacle}"));
+                false
+            }
+            obstacle => obstacle.is_none(),
+        }
+    }
+
+    fn promises_tail_calls(&self, call: Value) -> bool {
+        use crate::ir::Convention;
+        matches!(self.func.call_info(call).convention, Convention::TAIL | Convention::GHC)
+    }
+
+    /// Whether the function does nothing after the call but return what it gives.
+    fn is_in_tail_position(&self, call: Value) -> bool {
+        let func = self.func;
+        let is_marker =
+            |inst| matches!(func.intrinsic(inst), Some(Intrinsic::LifetimeEnd | Intrinsic::Debug | Intrinsic::Assume));
+        let first_from =
+            |inst| std::iter::successors(inst, |&inst| func.next_inst(inst)).take(8).find(|&inst| !is_marker(inst));
+        let returns = |inst, value: &dyn Fn(Value) -> bool| {
+            func.opcode(inst) == Opcode::Ret && func.operands(inst).iter().all(|&result| value(result))
+        };
+        let Some(next) = first_from(func.next_inst(call)) else { return false };
+        if func.opcode(next) != Opcode::Jump {
+            return returns(next, &|result| result == call);
+        }
+        let edge = func.edges(self.source)[0];
+        let is_passed =
+            |result| func.params(edge.target).iter().zip(func.edge_args(edge)).any(|pair| pair == (&result, &call));
+        first_from(func.first_inst(edge.target)).is_some_and(|first| returns(first, &is_passed))
+    }
+
+    fn tail_call_obstacle(&self, call: Value, prepared: &Prepared, is_promised: bool) -> Option<&'static str> {
+        let (func, own) = (self.func, self.module.global(self.func.id));
+        let (info, attrs) = (func.call_info(call), self.module.attrs(own.attrs));
+        let stack_bytes =
+            self.assign_arguments(prepared.convention, &prepared.groups).stack_bytes(prepared.is_variadic);
+        let extension = ParamFlags::SIGN_EXT.with(ParamFlags::ZERO_EXT);
+        let extends_alike = |flag| !own.result_attrs.has(flag) || info.result_attrs.has(flag);
+        let is_compatible = prepared.convention.preserved == self.mir.convention.preserved
+            && prepared.convention.results == self.mir.convention.results;
+        Some(match () {
+            _ if !is_compatible => "the callee has another calling convention",
+            _ if prepared.result_memory.is_some() || self.entry.result_memory.is_some() => {
+                "the result is returned in memory"
+            }
+            _ if prepared.groups.iter().any(|group| group.byval.is_some()) => "it has a `byval` argument",
+            _ if is_promised && prepared.is_variadic => "it forwards variadic arguments",
+            _ if is_promised && stack_bytes > self.entry.argument_bytes => {
+                "it needs more stack arguments than its caller has"
+            }
+            _ if is_promised => return None,
+            _ if stack_bytes > 0 || self.entry.result_pointer.is_some() => {
+                "it needs the stack, or the caller returns a pointer"
+            }
+            _ if own.result_attrs.has(extension)
+                && !(extends_alike(ParamFlags::SIGN_EXT) && extends_alike(ParamFlags::ZERO_EXT)) =>
+            {
+                "the result has to be extended"
+            }
+            _ if attrs.string("disable-tail-calls") == Some("true") => "the function asks for none",
+            _ if self.module.call_flags(func, call).intersects(FnFlags::RETURNS_TWICE) => "the callee returns twice",
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! A function's own side of its convention: arguments in, results out, and the variadic tail.
+
+use smallvec::SmallVec;
+
+use super::Legaliser;
+use super::signature::Arguments;
+use crate::ir::{Intrinsic, ParamFlags, TailKind, Value};
+use crate::mir::SlotPlace;
+use crate::select::build::{Argument, Assigner, Parts, Place};
+use crate::select::graph::{Extra, Id};
+use crate::target::{Constraint, Opcode, PReg, Role, SavePlace, Ty, VaSource};
+
+#[derive(Default)]
+pub struct Entry {
+    /// Where the result goes, if it is too large for registers.
+    pub result_memory: Option<Id>,
+    /// That, or an `sret` argument.
+    pub result_pointer: Option<Id>,
+    /// How much stack the caller set aside for arguments.
+    pub argument_bytes: u32,
+    /// What `va_start` stores.
+    va_fields: SmallVec<[Id; 5]>,
+}
+
+/// The nodes of the registers that hold arguments on entry, in the order in which they are asked for.
+struct Arrivals(std::vec::IntoIter<Id>);
+
+impl Arrivals {
+    fn next(&mut self) -> Id {
+        self.0.next().expect("each register is taken once")
+    }
+}
+
+impl Legaliser<'_> {
+    fn has_call(&self, wanted: impl Fn(&crate::ir::CallInfo) -> bool) -> bool {
+        let func = self.func;
+        func.blocks()
+            .flat_map(|block| func.insts(block))
+            .any(|inst| func.opcode(inst).is_call() && wanted(func.call_info(inst)))
+    }
+
+    pub(super) fn receive_arguments(&mut self) {
+        let (func, global) = (self.func, self.module.global(self.func.id));
+        let (signature, convention) = (self.module.types.signature(global.ty), self.convention(global.convention));
+        self.mir.convention = convention;
+        let mut groups = Arguments::new();
+        self.describe(convention, signature.result, global.result_attrs, &mut groups);
+        let returns_in_memory = self.result_registers(convention, &groups).is_none();
+        groups.clear();
+        groups.extend(returns_in_memory.then(|| Self::result_pointer(convention)));
+        for (index, &ty) in signature.params.iter().enumerate() {
+            self.describe(convention, ty, global.param_attrs(index), &mut groups);
+        }
+        if self.refusal.is_some() {
+            return;
+        }
+        let assigner = self.assign_arguments(convention, &groups);
+        self.entry.argument_bytes = assigner.stack_bytes(signature.variadic);
+        let starts_varargs = signature.variadic && self.has_call(|call| call.intrinsic == Some(Intrinsic::VaStart));
+        let first_new = self.graph.nodes.next_key();
+        let mut arrivals = self.define_arrivals(&groups, &assigner, starts_varargs);
+        let passed = self.collect_arguments(&groups, &assigner, &mut arrivals);
+        if starts_varargs {
+            self.save_variadic_registers(&assigner, &mut arrivals);
+        }
+        let mut passed = &passed[..];
+        if returns_in_memory {
+            (self.entry.result_memory, self.entry.result_pointer, passed) =
+                (Some(passed[0]), Some(passed[0]), &passed[1..]);
+        }
+        for (index, argument) in func.args().enumerate() {
+            let attrs = global.param_attrs(index);
+            let parts = self.take_passed(func.ty(argument), attrs, &mut passed);
+            if attrs.has(ParamFlags::SRET) {
+                self.entry.result_pointer = Some(parts[0]);
+            }
+            self.define_tracked(argument, parts, first_new);
+        }
+    }
+
+    fn define_arrivals(&mut self, groups: &[Argument], assigner: &Assigner, starts_varargs: bool) -> Arrivals {
+        let mut registers = SmallVec::<[(Ty, PReg); 16]>::new();
+        for (&ty, place) in groups.iter().flat_map(|group| &group.parts).zip(&assigner.places) {
+            match *place {
+                Place::Register(register) => registers.push((ty, register)),
+                Place::Copy { registers: words, .. } => {
+                    registers.extend(words.iter().map(|&register| (Ty::I64, register)))
+                }
+                Place::Stack(_) => {}
+            }
+        }
+        for area in self.target.facts.varargs.areas.iter().filter(|_| starts_varargs) {
+            registers.extend(area.regs[assigner.taken(area.regs)..].iter().map(|&register| (area.ty, register)));
+        }
+        let nodes: Vec<Id> =
+            registers.iter().map(|&(ty, register)| self.arriving_in(ty, Constraint::Fixed(register))).collect();
+        let output =
+            |(&node, &(_, register)): (&Id, &(Ty, PReg))| Extra::Output(node, Role::Def, Constraint::Fixed(register));
+        self.pseudo(Opcode::INCOMING, nodes.iter().zip(&registers).map(output));
+        Arrivals(nodes.into_iter())
+    }
+
+    fn collect_arguments(&mut self, groups: &[Argument], assigner: &Assigner, arrivals: &mut Arrivals) -> Parts {
+        // A tail call that passes stack arguments overwrites this function's own.
+        let keeps_arguments = assigner.uses_stack && !self.has_call(|call| call.tail == TailKind::MustTail);
+        let parts = groups.iter().flat_map(|group| group.parts.iter().map(move |&ty| (ty, group)));
+        let receive = |((ty, group), &place): ((Ty, &Argument), &Place)| match place {
+            Place::Register(_) => self.bitcast(ty, arrivals.next()),
+            Place::Stack(offset) => {
+                let address = self.argument_memory(offset, ty.bytes() as u64, true);
+                let value = self.load(ty, address);
+                let home = self.graph.stack_address(address).filter(|_| keeps_arguments).map(|(slot, _)| (value, slot));
+                self.graph.homes.extend(home);
+                value
+            }
+            Place::Copy { offset, registers } => {
+                let size = group.byval.unwrap_or(0).next_multiple_of(8);
+                let address = if size > registers.len() as u64 * 8 {
+                    self.argument_memory(offset, size, true)
+                } else {
+                    self.stack_memory(size, group.align.max(8), SlotPlace::Local)
+                };
+                for word in 0..registers.len() as i64 {
+                    let at = self.offset(address, word * 8);
+                    self.store(arrivals.next(), at);
+                }
+                address
+            }
+        };
+        parts.zip(&assigner.places).map(receive).collect()
+    }
+
+    fn save_variadic_registers(&mut self, assigner: &Assigner, arrivals: &mut Arrivals) {
+        let list = &self.target.facts.varargs;
+        let sizes = || list.areas.iter().map(|area| area.regs.len() as i64 * i64::from(area.stride));
+        let total = sizes().sum::<i64>() as u64;
+        let saves = match list.place {
+            SavePlace::InFrame => self.stack_memory(total, 16, SlotPlace::Local),
+            SavePlace::InHomeSlots => self.argument_memory(0, total, true),
+            SavePlace::BelowStackArguments => {
+                self.mir.frame.top_bytes = total as u32;
+                self.stack_memory(total, 8, SlotPlace::FromCfa(-(total as i32)))
+            }
+        };
+        let start_of = |area: usize| sizes().take(area).sum::<i64>();
+        let used_in = |area: usize| assigner.taken(list.areas[area].regs) as i64 * i64::from(list.areas[area].stride);
+        for (index, area) in list.areas.iter().enumerate() {
+            for offset in (start_of(index) + used_in(index)..start_of(index + 1)).step_by(area.stride as usize) {
+                let at = self.offset(saves, offset);
+                self.store(arrivals.next(), at);
+            }
+        }
+        for field in list.fields {
+            let area = field.area as usize;
+            let (used, start) = (used_in(area), start_of(area));
+            let left = start_of(area + 1) - start - used;
+            let value = match field.source {
+                VaSource::AreaAddress => self.offset(saves, start),
+                VaSource::AreaBytesUsed => self.int(field.ty, used),
+                VaSource::MinusAreaBytesLeft => self.int(field.ty, -left),
+                VaSource::FirstFreeSave if left > 0 => self.offset(saves, start + used),
+                VaSource::NextStackArgument | VaSource::FirstFreeSave => {
+                    self.argument_memory(assigner.stack_offset, 0, true)
+                }
+            };
+            let value = self.offset(value, field.plus.into());
+            self.entry.va_fields.push(value);
+        }
+    }
+
+    pub(super) fn start_variadic_list(&mut self, list: Id) {
+        if self.entry.va_fields.is_empty() {
+            return self.refuse("`llvm.va_start` is called in a function that is not variadic");
+        }
+        let mut offset = 0;
+        for field in self.entry.va_fields.clone() {
+            let at = self.offset(list, offset);
+            self.store(field, at);
+            offset += self.ty(field).bytes() as i64;
+        }
+    }
+
+    pub(super) fn lower_return(&mut self, inst: Value) {
+        let (convention, attrs) = (self.mir.convention, self.module.global(self.func.id).result_attrs);
+        let mut outgoing = SmallVec::<[(Id, Constraint); 4]>::new();
+        if let Some(&result) = self.func.operands(inst).first() {
+            let (ty, parts) = (self.func.ty(result), self.parts(result));
+            if let Some(address) = self.entry.result_memory {
+                self.store_value(ty, &parts, address);
+            } else {
+                let (mut groups, mut passed) = (Arguments::new(), Parts::new());
+                self.describe(convention, ty, attrs, &mut groups);
+                self.add_passed(convention, ty, attrs, &parts, &mut passed);
+                let registers = self.result_registers(convention, &groups).unwrap_or_default();
+                outgoing.extend(
+                    passed.iter().zip(registers).map(|(&value, (_, register))| self.leaving_in(value, register)),
+                );
+            }
+        }
+        outgoing.extend(self.entry.result_pointer.zip(convention.sret_returned_in.map(Constraint::Fixed)));
+        self.pseudo(
+            Opcode::RETURN,
+            outgoing.into_iter().map(|(value, register)| Extra::Input(value, Role::Use, register)),
+        );
+        self.end_block();
+    }
+}

@@ -1,0 +1,118 @@
+//! Floating-point arithmetic, comparisons and conversions.
+
+use smallvec::smallvec;
+
+use super::Legaliser;
+use super::integer::operation_of;
+use super::parts::word_type;
+use crate::ir::{FloatPredicate, Opcode, Type, TypeKind};
+use crate::select::build::Parts;
+use crate::select::graph::{Id, is_integer};
+use crate::target::{Condition, Op, Ty};
+
+impl Legaliser<'_> {
+    /// Whether operations on a type are operations of the graph. Refuses it otherwise.
+    fn has_arithmetic(&mut self, ty: Type) -> bool {
+        let is_known = !matches!(ty.kind(), TypeKind::Half | TypeKind::BFloat | TypeKind::PpcFp128);
+        if !is_known {
+            self.refuse(format!("arithmetic on {ty:?} is not supported"));
+        }
+        is_known
+    }
+
+    /// Any operation whose operands and result have the type `ty`.
+    pub(super) fn float_operation(&mut self, op: Op, ty: Type, operands: &[&[Id]]) -> Parts {
+        if !self.has_arithmetic(ty) {
+            return operands[0].into();
+        }
+        let operands: Parts = operands.iter().map(|parts| parts[0]).collect();
+        smallvec![self.builder.node(op, self.builder.ty(operands[0]), &operands)]
+    }
+
+    pub(super) fn float_binary(&mut self, opcode: Opcode, ty: Type, left: &[Id], right: &[Id]) -> Parts {
+        self.float_operation(operation_of(opcode), ty, &[left, right])
+    }
+
+    pub(super) fn negate_float(&mut self, ty: Type, value: &[Id]) -> Parts {
+        self.float_operation(Op::Fneg, ty, &[value])
+    }
+
+    pub(super) fn compare_reals(&mut self, predicate: FloatPredicate, ty: Type, left: &[Id], right: &[Id]) -> Id {
+        use Condition::*;
+        const CONDITIONS: [Condition; 14] =
+            [Foeq, Fogt, Foge, Folt, Fole, Fone, Ford, Funo, Fueq, Fugt, Fuge, Fult, Fule, Fune];
+        if matches!(predicate, FloatPredicate::False | FloatPredicate::True) || !self.has_arithmetic(ty) {
+            return self.int(Ty::I32, (predicate == FloatPredicate::True).into());
+        }
+        let condition = CONDITIONS[predicate as usize - 1];
+        // `ord` and `uno` come with a constant that is never a NaN, which needn't be loaded.
+        let right = if matches!(condition, Ford | Funo) && self.is_zero_float(right[0]) { left } else { right };
+        let test = self.compare_floats(condition, left[0], right[0]);
+        self.set(test)
+    }
+
+    fn is_zero_float(&self, value: Id) -> bool {
+        self.graph.operand_of(value, Op::Fconst).is_some_and(|bits| self.graph.constant(bits) == Some(0))
+    }
+
+    /// The integer that has the bits of a scalar.
+    pub(super) fn bits_of(&mut self, ty: Type, value: &[Id]) -> Parts {
+        match self.ty(value[0]) {
+            part if is_integer(part) => value.into(),
+            Ty::F80 | Ty::F128 => self.split_wide_register(value[0]).into_iter().collect(),
+            _ => value.iter().map(|&part| self.bitcast(word_type(ty.bits()), part)).collect(),
+        }
+    }
+
+    /// The scalar that has the bits of an integer.
+    pub(super) fn with_bits(&mut self, ty: Type, bits: &[Id]) -> Parts {
+        match self.part_types(ty)[..] {
+            [part @ (Ty::F80 | Ty::F128)] => smallvec![self.through_memory(part, bits)],
+            ref types => types.iter().zip(bits).map(|(&part, &word)| self.bitcast(part, word)).collect(),
+        }
+    }
+
+    /// A cast from or to a float that changes the bits.
+    pub(super) fn convert_float(&mut self, opcode: Opcode, from: Type, to: Type, value: &[Id]) -> Parts {
+        if ![from, to].into_iter().all(|ty| ty.is_int() || self.has_arithmetic(ty)) {
+            return self.undefined_parts(to);
+        }
+        match opcode {
+            Opcode::FpExt | Opcode::FpTrunc => {
+                let ty = self.part_types(to)[0];
+                smallvec![self.node(if opcode == Opcode::FpExt { Op::Fpext } else { Op::Fptrunc }, ty, value)]
+            }
+            Opcode::SiToFp | Opcode::UiToFp => self.integer_to_float(opcode == Opcode::SiToFp, from.bits(), to, value),
+            _ => self.float_to_integer(opcode == Opcode::FpToSi, to, value[0]),
+        }
+    }
+
+    fn integer_to_float(&mut self, signed: bool, bits: u32, to: Type, value: &[Id]) -> Parts {
+        let ty = self.part_types(to)[0];
+        if bits <= 64 {
+            let value = self.extend(value[0], bits, signed);
+            let op = if signed || self.is_non_negative(value) { Op::Sitofp } else { Op::Uitofp };
+            return smallvec![self.node(op, ty, &[value])];
+        }
+        if bits > 128 {
+            return self.unsupported("conversion of an integer of more than 128 bits to a float", to);
+        }
+        let value = self.clean_top(value, bits, signed);
+        let name = format!("__float{}ti{}", if signed { "" } else { "un" }, self.machine_mode(ty));
+        self.call_library_with(&name, &[&value], &[ty])
+    }
+
+    fn float_to_integer(&mut self, signed: bool, to: Type, value: Id) -> Parts {
+        let bits = to.bits();
+        if bits <= 64 {
+            let op = if signed || !matches!(bits, 32 | 64) { Op::Fptosi } else { Op::Fptoui };
+            let result = self.node(op, word_type(bits), &[value]);
+            return self.change_width(&[result], bits, bits, false);
+        }
+        if bits > 128 {
+            return self.unsupported("conversion of a float to an integer of more than 128 bits", to);
+        }
+        let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, self.machine_mode(self.ty(value)));
+        self.call_library(&name, &[value], &[Ty::I64; 2])
+    }
+}

@@ -1,0 +1,315 @@
+//! Reduces a function of the IR to the graph: values are split into parts that fit registers, and each instruction
+//! becomes operations on them.
+//!
+//! An integer narrower than its register has undefined upper bits, which are put right where they would matter. Only
+//! an `i1` is always 0 or 1.
+
+mod assembly;
+mod atomic;
+mod blocks;
+mod branch;
+mod call;
+mod constant;
+mod entry;
+mod exception;
+mod float;
+mod indirect;
+mod integer;
+mod intrinsic;
+mod maths;
+mod memory;
+mod parts;
+mod record;
+mod saturate;
+mod signature;
+mod stack;
+mod switch;
+mod vector;
+mod wide;
+
+use std::ops::{Deref, DerefMut};
+
+use cranelift_entity::EntityRef;
+use smallvec::smallvec;
+
+use super::Options;
+use super::build::{Builder, Parts};
+use super::graph::Id;
+use crate::analysis::{ControlFlow, refill};
+use crate::error::Result;
+use crate::ir::{Block, Flags, Function, Opcode, Type, Value};
+use crate::mir::PointerKind;
+use crate::target::MBlock;
+
+/// The legaliser's buffers, which serve function after function.
+#[derive(Default)]
+pub struct Scratch {
+    /// By IR value: its one node, or `SEVERAL` plus an index into `part_lists`.
+    values: Vec<u32>,
+    /// Lists of parts, each after its length.
+    part_lists: Vec<Id>,
+    /// By IR value, saturating.
+    uses: Vec<u8>,
+    /// By IR block, once an edge leads to it.
+    blocks: Vec<Option<MBlock>>,
+}
+
+const SEVERAL: u32 = 1 << 31;
+
+struct Legaliser<'a> {
+    builder: Builder<'a>,
+    func: &'a Function,
+    flow: &'a ControlFlow,
+    options: &'a Options,
+    tables: &'a mut Scratch,
+    /// The IR block that is being lowered.
+    source: Block,
+    entry: entry::Entry,
+    dispatch: indirect::Dispatch,
+    /// Constants that are to hold the size of the outgoing area, once that is known.
+    outgoing_size_uses: Vec<Id>,
+}
+
+impl<'a> Deref for Legaliser<'a> {
+    type Target = Builder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+impl DerefMut for Legaliser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
+
+pub fn legalise<'a>(
+    builder: Builder<'a>,
+    func: &'a Function,
+    flow: &'a ControlFlow,
+    options: &'a Options,
+    tables: &'a mut Scratch,
+) -> Result<()> {
+    refill(&mut tables.values, func.value_count(), 0);
+    refill(&mut tables.blocks, func.block_count(), None);
+    tables.part_lists.clear();
+    count_uses(func, &mut tables.uses);
+    let (entry, dispatch, outgoing_size_uses) = Default::default();
+    let mut this =
+        Legaliser { builder, func, flow, options, tables, source: Block::ENTRY, entry, dispatch, outgoing_size_uses };
+    this.machine_block(Block::ENTRY);
+    this.plan_dispatch();
+    for &block in flow.graph.reverse_postorder() {
+        this.lower_block(Block::from_u32(block))?;
+    }
+    this.finish_frame();
+    Ok(())
+}
+
+fn count_uses(func: &Function, uses: &mut Vec<u8>) {
+    refill(uses, func.value_count(), 0);
+    let mut count =
+        |values: &[Value]| values.iter().for_each(|value| uses[value.index()] = uses[value.index()].saturating_add(1));
+    for block in func.blocks() {
+        func.insts(block).for_each(|inst| count(func.operands(inst)));
+        func.edges(block).iter().for_each(|&edge| count(func.edge_args(edge)));
+    }
+}
+
+impl Legaliser<'_> {
+    fn lower_block(&mut self, block: Block) -> Result<()> {
+        // A block without successors may have lost its edges, to a tail call or an exhaustive switch.
+        let Some(machine_block) = self.tables.blocks[block.index()] else { return Ok(()) };
+        self.source = block;
+        self.start_block(machine_block);
+        if block == Block::ENTRY {
+            self.receive_arguments();
+            if let Some(refusal) = self.refusal.take() {
+                return Err(refusal.or_at(self.module.global(self.func.id).span));
+            }
+        }
+        self.define_params(block);
+        for inst in self.func.insts(block) {
+            self.origin = inst.as_u32();
+            let goes_on = self.lower(inst);
+            if let Some(refusal) = self.refusal.take() {
+                return Err(refusal.or_at(self.func.span(inst)));
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_used_once(&self, value: Value) -> bool {
+        self.tables.uses[value.index()] == 1
+    }
+
+    /// The node of a value that has just one part.
+    #[inline]
+    fn one(&mut self, value: Value) -> Id {
+        match self.tables.values[value.index()] {
+            0 => self.constant_parts(value)[0],
+            entry if entry & SEVERAL == 0 => Id::from_u32(entry),
+            entry => self.tables.part_lists[(entry - SEVERAL) as usize + 1],
+        }
+    }
+
+    #[inline]
+    fn parts(&mut self, value: Value) -> Parts {
+        match self.tables.values[value.index()] {
+            0 => self.constant_parts(value),
+            entry if entry & SEVERAL == 0 => smallvec![Id::from_u32(entry)],
+            entry => Parts::from_slice(self.part_list(entry)),
+        }
+    }
+
+    fn part_list(&self, entry: u32) -> &[Id] {
+        let list = &self.tables.part_lists[(entry - SEVERAL) as usize..];
+        &list[1..=list[0].index()]
+    }
+
+    #[inline]
+    fn define(&mut self, value: Value, parts: &[Id]) {
+        self.tables.values[value.index()] = match parts {
+            [one] => one.as_u32(),
+            _ => {
+                let lists = &mut self.tables.part_lists;
+                let start = lists.len() as u32;
+                lists.push(Id::new(parts.len()));
+                lists.extend_from_slice(parts);
+                SEVERAL + start
+            }
+        };
+    }
+
+    /// Defines a value, and marks its references. Nodes from `first_new` on were made for it.
+    #[inline]
+    fn define_tracked(&mut self, value: Value, mut parts: Parts, first_new: Id) {
+        if self.func.is_managed && self.module.types.has_foreign_pointers(self.func.ty(value)) {
+            let is_derived = self.func.opcode(value) == Opcode::GetElementPtr;
+            let kind = if is_derived { PointerKind::Derived } else { PointerKind::Reference };
+            self.mark_references(self.func.ty(value), &mut parts, kind, first_new);
+        }
+        self.define(value, &parts);
+    }
+
+    fn mark_references(&mut self, ty: Type, parts: &mut [Id], kind: PointerKind, first_new: Id) {
+        let mut rest = parts;
+        for leaf in self.leaves(ty) {
+            let own;
+            (own, rest) = rest.split_at_mut(self.part_count(leaf.ty));
+            for part in own.iter_mut().filter(|_| leaf.ty.is_reference()) {
+                if !self.graph[*part].floats && self.graph[*part].pointer == PointerKind::Untracked {
+                    // An older node is an integer to its other users.
+                    if *part < first_new {
+                        *part = self.opaque_copy(*part);
+                    }
+                    self.graph[*part].pointer = kind;
+                }
+            }
+        }
+    }
+
+    /// Lowers an instruction, and says whether the block goes on after it.
+    #[inline]
+    fn lower(&mut self, inst: Value) -> bool {
+        let first_new = self.graph.nodes.next_key();
+        let parts = match self.func.opcode(inst) {
+            Opcode::Load => self.lower_load(inst),
+            Opcode::Store => return self.lower_store(inst),
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
+            Opcode::Alloca => smallvec![self.lower_alloca(inst)],
+            Opcode::AtomicRmw => self.lower_atomic_update(inst),
+            Opcode::CmpXchg => self.lower_compare_exchange(inst),
+            Opcode::Fence => self.lower_fence(inst),
+            Opcode::VaArg => self.unsupported("the `va_arg` instruction", self.func.ty(inst)),
+            Opcode::LandingPad => self.lower_landing_pad(inst),
+            opcode if opcode.is_terminator() => {
+                self.lower_terminator(inst);
+                return false;
+            }
+            _ => self.lower_pure(inst),
+        };
+        self.define_tracked(inst, parts, first_new);
+        true
+    }
+
+    /// An instruction or a constant expression whose result depends on its operands alone.
+    fn lower_pure(&mut self, inst: Value) -> Parts {
+        let func = self.func;
+        let (opcode, ty, first) = (func.opcode(inst), func.ty(inst), func.operand(inst));
+        match opcode {
+            Opcode::ExtractValue => self.extract_member(inst),
+            Opcode::InsertValue => self.insert_member(inst),
+            Opcode::Freeze => self.freeze(first),
+            Opcode::Select if !func.ty(first).is_vector() => self.lower_select(inst),
+            _ if ty.is_vector() || func.ty(first).is_vector() => self.lower_vector(inst),
+            Opcode::GetElementPtr => smallvec![self.lower_address(inst)],
+            Opcode::SExt if self.is_used_once(first) && func.opcode(first) == Opcode::Load => {
+                self.extend_load(inst, true)
+            }
+            Opcode::ZExt if self.is_used_once(first) && func.opcode(first) == Opcode::Load => {
+                self.extend_load(inst, false)
+            }
+            _ => {
+                let left = self.parts(first);
+                let right = func.operands(inst).get(1).map_or_else(Parts::new, |&second| self.parts(second));
+                self.scalar_operation(inst, &left, &right)
+            }
+        }
+    }
+
+    /// Does what a unary or binary instruction does, on scalars or on one lane.
+    #[inline]
+    fn scalar_operation(&mut self, inst: Value, left: &[Id], right: &[Id]) -> Parts {
+        let func = self.func;
+        let (opcode, ty, operand) = (func.opcode(inst), func.ty(inst).scalar(), func.ty(func.operand(inst)).scalar());
+        match opcode {
+            Opcode::ICmp => smallvec![self.compare_integers(func.int_predicate(inst), operand, left, right)],
+            Opcode::FCmp => smallvec![self.compare_reals(func.float_predicate(inst), operand, left, right)],
+            Opcode::FNeg => self.negate_float(ty, left),
+            _ if opcode.is_cast() => self.cast(opcode, operand, ty, left),
+            _ if opcode.is_float_binary() => self.float_binary(opcode, ty, left, right),
+            // An addition can be part of an address.
+            Opcode::Or
+                if func.flags(inst).intersects(Flags::DISJOINT) && ty.bits() >= 32 && self.graph[right[0]].floats =>
+            {
+                self.integer_binary(Opcode::Add, ty, left, right)
+            }
+            _ => self.integer_binary(opcode, ty, left, right),
+        }
+    }
+
+    fn lower_select(&mut self, inst: Value) -> Parts {
+        let [condition, if_true, if_false] = self.func.operand_array(inst);
+        let (condition, if_true, if_false) = (self.one(condition), self.parts(if_true), self.parts(if_false));
+        if self.func.ty(inst) == Type::I1 {
+            return smallvec![self.choose_boolean(condition, if_true[0], if_false[0])];
+        }
+        let test = self.test(condition);
+        self.choose_parts(test, &if_true, &if_false)
+    }
+
+    /// An undefined value could differ from use to use.
+    fn freeze(&mut self, value: Value) -> Parts {
+        let mut parts = self.parts(value);
+        for part in &mut parts {
+            if self.graph[*part].op == crate::target::Op::Undefined {
+                *part = self.builder.constant_bits(self.builder.ty(*part), 0);
+            }
+        }
+        parts
+    }
+
+    /// Refuses the instruction, and gives something of its type to go on with.
+    fn unsupported(&mut self, what: &str, ty: Type) -> Parts {
+        self.refuse(format!("{what} is not supported"));
+        self.undefined_parts(ty)
+    }
+}

@@ -1,0 +1,122 @@
+//! How a value of each type is split over registers.
+//!
+//! An aggregate is its leaves in order. An integer of more than 64 bits is i64 words, the least significant first.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Legaliser;
+use crate::ir::{Type, TypeKind, Value};
+use crate::select::build::{Parts, Test};
+use crate::select::graph::Id;
+use crate::target::Ty;
+
+/// The most leaves that one value may have.
+const MAX_LEAVES: usize = 1 << 20;
+
+pub type PartTypes = SmallVec<[Ty; 2]>;
+
+/// A scalar or a vector inside a value.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub ty: Type,
+    pub offset: u64,
+}
+
+/// The register type of an integer of up to 64 bits.
+#[inline]
+pub fn word_type(bits: u32) -> Ty {
+    if bits <= 32 { Ty::I32 } else { Ty::I64 }
+}
+
+impl Legaliser<'_> {
+    #[inline]
+    pub(super) fn leaves(&mut self, ty: Type) -> SmallVec<[Leaf; 2]> {
+        let mut leaves = SmallVec::new();
+        if !self.add_leaves(ty, 0, &mut leaves) {
+            let ty = self.builder.module.types.display(ty);
+            self.refuse(format!("a value of type {ty} is too large for registers; keep it in memory"));
+        }
+        leaves
+    }
+
+    fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) -> bool {
+        let types = &self.module.types;
+        if !ty.is_aggregate() {
+            leaves.extend((ty.is_scalar() || ty.is_vector()).then_some(Leaf { ty, offset }));
+            return leaves.len() <= MAX_LEAVES;
+        }
+        let members = if types.size(ty) == 0 { 0 } else { types.member_count(ty) };
+        (0..members)
+            .filter_map(|index| types.member(ty, index))
+            .all(|(member, at)| self.add_leaves(member, offset + at, leaves))
+    }
+
+    #[inline]
+    pub(super) fn part_types(&mut self, ty: Type) -> PartTypes {
+        let float = match ty.kind() {
+            TypeKind::Int if ty.bits() > 64 => return smallvec![Ty::I64; ty.bits().div_ceil(64) as usize],
+            TypeKind::Int | TypeKind::Ptr | TypeKind::Half | TypeKind::BFloat => {
+                return smallvec![word_type(ty.bits())];
+            }
+            TypeKind::Vector => return self.vector_part_types(ty),
+            TypeKind::Array | TypeKind::Struct => {
+                return self.leaves(ty).into_iter().flat_map(|leaf| self.part_types(leaf.ty)).collect();
+            }
+            TypeKind::Void | TypeKind::Label | TypeKind::Token | TypeKind::Metadata | TypeKind::Function => {
+                return PartTypes::new();
+            }
+            TypeKind::PpcFp128 => return smallvec![Ty::F64; 2],
+            TypeKind::Float => Ty::F32,
+            TypeKind::Double => Ty::F64,
+            TypeKind::X86Fp80 => Ty::F80,
+            TypeKind::Fp128 => Ty::F128,
+        };
+        if self.can.storage(float).is_none() {
+            self.builder.refuse(format!("{} has no type {ty:?}", self.builder.target.facts.triple));
+        }
+        smallvec![float]
+    }
+
+    pub(super) fn part_count(&mut self, ty: Type) -> usize {
+        match self.module.types.as_array(ty) {
+            Some((element, length)) => self.part_count(element).saturating_mul(length as usize),
+            None => self.part_types(ty).len(),
+        }
+    }
+
+    /// The parts of the member that an `extractvalue` or `insertvalue` names.
+    fn member_range(&mut self, inst: Value) -> Range<usize> {
+        let (func, types) = (self.func, &self.module.types);
+        let (mut ty, mut start) = (func.ty(func.operand(inst)), 0);
+        for index in func.member_path(inst).map(|index| index as usize) {
+            if let Some(structure) = types.as_struct(ty) {
+                start += structure.fields[..index].iter().map(|&field| self.part_count(field)).sum::<usize>();
+                ty = structure.fields[index];
+            } else if let Some((element, _)) = types.as_array(ty) {
+                start += index * self.part_count(element);
+                ty = element;
+            }
+        }
+        start..start + self.part_count(ty)
+    }
+
+    pub(super) fn extract_member(&mut self, inst: Value) -> Parts {
+        let (range, whole) = (self.member_range(inst), self.parts(self.func.operand(inst)));
+        whole.get(range).map(Parts::from_slice).unwrap_or_default()
+    }
+
+    pub(super) fn insert_member(&mut self, inst: Value) -> Parts {
+        let [aggregate, member] = self.func.operand_array(inst);
+        let (range, mut whole, member) = (self.member_range(inst), self.parts(aggregate), self.parts(member));
+        if self.refusal.is_none() {
+            whole[range].copy_from_slice(&member);
+        }
+        whole
+    }
+
+    pub(super) fn choose_parts(&mut self, test: Test, if_true: &[Id], if_false: &[Id]) -> Parts {
+        if_true.iter().zip(if_false).map(|(&if_true, &if_false)| self.choose(test, if_true, if_false)).collect()
+    }
+}

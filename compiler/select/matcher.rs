@@ -1,0 +1,93 @@
+//! Matches the left side of a pattern against the graph, and works out the numbers on its right side.
+
+use super::capabilities::Capabilities;
+use super::graph::{Graph, Id, low_bits, width};
+use crate::target::{Build, MAX_BINDINGS, Match, Op, Pattern, Target, Ty};
+
+pub type Bindings = [Id; MAX_BINDINGS];
+
+pub struct Matcher<'a, F> {
+    target: &'a Target,
+    graph: &'a Graph,
+    /// Whether the pattern may take in a node under the root.
+    may_absorb: F,
+    steps: std::slice::Iter<'static, Match>,
+    pub bindings: Bindings,
+}
+
+impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
+    #[inline]
+    pub fn new(target: &'a Target, graph: &'a Graph, may_absorb: F) -> Self {
+        Matcher { target, graph, may_absorb, steps: [].iter(), bindings: [Id::NONE; MAX_BINDINGS] }
+    }
+
+    /// The best of the target's patterns for `root`.
+    #[inline]
+    pub fn best(&mut self, capabilities: &Capabilities, root: Id) -> Option<&'static Pattern> {
+        capabilities.candidates(self.graph, &self.graph[root]).find(|pattern| self.matches(pattern, root))
+    }
+
+    /// Tries a pattern that is rooted at the operation of `root`.
+    #[inline]
+    pub fn matches(&mut self, pattern: &'static Pattern, root: Id) -> bool {
+        let [Match::Node(_, types), rest @ ..] = pattern.from else { return false };
+        self.steps = rest.iter();
+        types.contains(self.graph[root].ty) && self.operands(root)
+    }
+
+    fn operands(&mut self, id: Id) -> bool {
+        let node = &self.graph[id];
+        if node.op == Op::Constant { self.tree(id) } else { node.operands().iter().all(|&operand| self.tree(operand)) }
+    }
+
+    #[inline]
+    fn tree(&mut self, id: Id) -> bool {
+        let node = &self.graph[id];
+        let (binding, fits) = match self.steps.next() {
+            Some(&Match::Node(op, types)) => {
+                return node.op == op && types.contains(node.ty) && (self.may_absorb)(id) && self.operands(id);
+            }
+            Some(&Match::Constant(value)) => return self.graph.constant(id) == Some(value),
+            Some(&Match::Same(binding)) => return self.is_same(self.bindings[usize::from(binding)], id),
+            Some(&Match::Value(binding, types)) => (binding, types.contains(node.ty)),
+            Some(&Match::Address(binding, _)) => (binding, true),
+            Some(&Match::Immediate(binding, kind)) => {
+                (binding, self.graph.constant(id).is_some_and(self.target[kind].fits))
+            }
+            Some(&Match::Symbol(binding, fixup)) => {
+                (binding, self.graph.symbol(id).is_some_and(|symbol| symbol.suits(&self.target[fixup])))
+            }
+            None => return false,
+        };
+        self.bindings[usize::from(binding)] = id;
+        fits
+    }
+
+    fn is_same(&self, one: Id, other: Id) -> bool {
+        one == other || self.graph.constant(one).is_some_and(|value| self.graph.constant(other) == Some(value))
+    }
+}
+
+/// The number that starts with `step`, and goes on in `rest`.
+pub fn evaluate(
+    target: &Target,
+    graph: &Graph,
+    bindings: &Bindings,
+    rest: &mut std::slice::Iter<Build>,
+    step: Build,
+    root: Ty,
+) -> i64 {
+    let mut operand = || {
+        let step = *rest.next().expect("the generator counts operands");
+        evaluate(target, graph, bindings, rest, step, root)
+    };
+    match step {
+        Build::Binding(binding) => graph[bindings[usize::from(binding)]].bits as i64,
+        Build::Constant(number) => number,
+        Build::Width => width(root).into(),
+        Build::Opposite => operand() ^ 1,
+        Build::Cut { high, low } => operand() >> low & low_bits((high - low + 1).into()) as i64,
+        Build::Calc(calc, arity) => target.calcs[usize::from(calc)](operand(), if arity > 1 { operand() } else { 0 }),
+        _ => unreachable!("{step:?} is no number"),
+    }
+}
