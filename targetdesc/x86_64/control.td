@@ -1,10 +1,10 @@
 // Branches, calls and traps.
 
-def JMP32 : Inst<(outs), (ins pc32:$to), "{disp32} jmp $to", (seq 0xE9, (fixup), (u32 $to))>;
+def JMP32 : Inst<(outs), (ins near32:$to), "{disp32} jmp $to", (seq 0xE9, (fixup), (u32 $to))>;
 let Relaxed = JMP32 in def JMP8 : Inst<(outs), (ins pc8:$to), "jmp $to", (seq 0xEB, (fixup), (u8 $to))>;
 
 let ReadsFlags = true in {
-  def JCC32 : Inst<(outs), (ins Cond:$c, pc32:$to), "{disp32} j$c $to",
+  def JCC32 : Inst<(outs), (ins Cond:$c, near32:$to), "{disp32} j$c $to",
                    (seq 0x0F, (cat 0b1000, (u4 $c)), (fixup), (u32 $to))>;
   let Relaxed = JCC32 in
   def JCC8 : Inst<(outs), (ins Cond:$c, pc8:$to), "j$c $to", (seq (cat 0b0111, (u4 $c)), (fixup), (u8 $to)),

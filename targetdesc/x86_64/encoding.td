@@ -24,17 +24,18 @@ def S64 : Size<64, "q", GR64, simm32, low_long, load, store>;
 defvar AllSizes = [S8, S16, S32, S64];
 defvar ValueSizes = [S32, S64];
 
-// Up to three bytes as the manuals write them, such as 0x0F3800. Zero is none at all.
+// Up to three bytes as the manuals write them, such as 0x0F3800.
 class Bytes<int value> {
   defvar last = !and(value, 0xFF);
   defvar middle = !and(!srl(value, 8), 0xFF);
   dag Body = !cond(!gt(value, 0xFFFF): (seq !srl(value, 16), middle, last), !gt(value, 0xFF): (seq middle, last),
-                   !gt(value, 0): (seq last), true: (seq));
+                   true: (seq last));
+  dag Unless0 = !if(value, Body, (seq));
 }
 
 class ModRM<int prefix, int w, int opcode, dag rexR, dag reg, dag needsRex> {
   defvar rex = (cat (u1 w), rexR, (rex_x $rm), (rex_b $rm));
-  dag Body = (seq Bytes<prefix>.Body, (when (cat rex, needsRex, (rex_needed $rm)), (cat 0b0100, rex)),
+  dag Body = (seq Bytes<prefix>.Unless0, (when (cat rex, needsRex, (rex_needed $rm)), (cat 0b0100, rex)),
                   Bytes<opcode>.Body, (cat (mod $rm), reg, (r_m $rm)), (tail $rm));
 }
 // "/r" in the manuals.
@@ -49,13 +50,13 @@ class SizedM<Size s, int opcode, int digit> : M<s, !add(opcode, s.OpcodeBit), di
 // "+r": $r is in the opcode's low bits.
 class PlusR<int w, int escape, int opcode> {
   defvar rex = (cat (u1 w), 0b00, (rex_b $r));
-  dag Body = (seq (when rex, (cat 0b0100, rex)), Bytes<escape>.Body, (cat (cut opcode, 7, 3), (r_m $r)));
+  dag Body = (seq (when rex, (cat 0b0100, rex)), Bytes<escape>.Unless0, (cat (cut opcode, 7, 3), (r_m $r)));
 }
 
 // An immediate with the accumulator needs no ModR/M byte.
 class AccumulatorForm<Size s, int opcode, dag otherwise> {
   defvar prefix = !if(!eq(s.Width, 64), 0x48, s.Prefix);
-  dag Body = (when EAX:$rm, (seq Bytes<prefix>.Body, !add(opcode, s.OpcodeBit), s.ImmediateField), otherwise);
+  dag Body = (when EAX:$rm, (seq Bytes<prefix>.Unless0, !add(opcode, s.OpcodeBit), s.ImmediateField), otherwise);
 }
 
 // The three-byte VEX prefix, whose register bits are inverted. `extra` is the number of a third register.

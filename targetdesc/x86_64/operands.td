@@ -13,6 +13,7 @@ def lowest_bit_index : Calc<[{ v.trailing_zeros().into() }]>;
 class Rel32<int elf, string asm> : Fixup<elf, asm, inst_end, simm32.Fits, [{ v & 0xFFFF_FFFF }]>;
 def pc32 : Rel32<2, "$sym">;
 def plt32 : Rel32<4, "$sym@PLT">;
+def near32 : Rel32<4, "$sym">;
 let Bytes = 1 in def pc8 : Fixup<15, "$sym", inst_end, simm8.Fits, [{ v & 0xFF }]>;
 let RefersTo = its_got_entry in def gotpcrel : Rel32<42, "$sym@GOTPCREL">;
 let RefersTo = known_to_linker in {

@@ -19,3 +19,13 @@ def SYSCALL : Bare<"syscall", (seq 0x0F, 0x05)>;
 def LFENCE : Bare<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
 def MFENCE : Bare<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
 def SFENCE : Bare<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
+
+foreach s = ValueSizes in {
+  // With the accumulator there is a short form, which is a plain `nop` if the other register is the same.
+  defvar rex = (cat (u1 s.RexW), 0b00, (rex_b $rm));
+  defvar withFirst = (seq (when rex, (cat 0b0100, rex)), (cat 0b10010, (r_m $rm)));
+  defvar withItself = !if(s.RexW, NOP1.Body, RM<s, 0x87>.Body);
+  def XCHG#s.Width#rr : Inst<(outs s.Regs:$r, s.Regs:$rm), (ins (tied $a, $r), (tied $b, $rm)),
+    "xchg"#s.Suffix#" $r, $rm",
+    (when EAX:$r, (when EAX:$rm, withItself, withFirst), (when EAX:$rm, PlusR<s.RexW, 0, 0x90>.Body, RM<s, 0x87>.Body))>;
+}
