@@ -5,9 +5,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{FileType, Options, Report, targets};
-use crate::emit::{CompiledFunction, Naming};
+use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
+use crate::frame::{Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
+use crate::optimise::BlockLayout;
 use crate::target::{Features, Target};
 use crate::transform::{self, Transformer};
 use crate::{analysis, llvm, mir, output};
@@ -35,6 +37,9 @@ pub(super) struct Context {
     compiled: CompiledFunction,
     transformer: Transformer,
     features: FxHashMap<FnAttrsId, Features>,
+    layout: BlockLayout,
+    frame: Frame,
+    emitter: Emitter,
     pub report: Report,
 }
 
@@ -94,6 +99,9 @@ impl Context {
             compiled: CompiledFunction::default(),
             transformer: Transformer::default(),
             features: FxHashMap::default(),
+            layout: BlockLayout::default(),
+            frame: Frame::default(),
+            emitter: Emitter::default(),
             report: Report::new(session.options),
         }
     }
@@ -185,11 +193,12 @@ impl Context {
     }
 
     fn order_blocks(&mut self, job: &Job<'_>) -> Result<()> {
+        self.layout.run(&mut self.mir, job.options.optimise);
         Ok(())
     }
 
     fn lay_out_frame(&mut self, job: &Job<'_>) -> Result<()> {
-        Ok(())
+        self.frame.lay_out(&mut self.mir, &FrameOptions::of(job.module, job.id, job.options.optimise)?)
     }
 
     fn emit(&mut self, job: &Job<'_>) -> Result<()> {
@@ -197,6 +206,7 @@ impl Context {
         let global = |id, out: &mut String| output::write_global_name(job.module, job.target, is_pic, id, out);
         let wants_text = job.options.file_type == FileType::Assembly || !job.options.print_after.is_empty();
         let naming = wants_text.then_some(Naming { function: job.number, global: &global });
+        self.compiled = self.emitter.emit(&self.mir, &self.frame, job.id, naming)?;
         self.count(job, "bytes of code", |context| context.compiled.code.len());
         self.count(job, "stack map records", |context| context.compiled.maps.records.len());
         self.count(job, "ranges of roots", |context| context.compiled.maps.roots.len());

@@ -1,3 +1,9 @@
-//! Tests of the library and the command, a module for each topic.
+//! Every integration test, in one binary, since linking many is slow.
 
+mod command_line;
 mod encodings;
+mod execution;
+mod files;
+mod linking;
+mod runtime;
+mod support;
