@@ -23,8 +23,8 @@ fn stack_maps(workspace: &Workspace, file: &str) -> Vec<Value> {
 
 /// The name of each function that has records, and the id of its first.
 fn names_and_ids(functions: &[Value]) -> Vec<(&str, u64)> {
-    let pair = |function| (Value::as_str(&function["name"]).unwrap(), function["records"][0]["id"].as_u64().unwrap());
-    functions.iter().map(|function: &Value| pair(function)).collect()
+    let id = |function: &Value| function["records"][0]["id"].as_u64().unwrap();
+    functions.iter().map(|function| (function["name"].as_str().unwrap(), id(function))).collect()
 }
 
 /// A function with one stackmap, which calls `callees`.
