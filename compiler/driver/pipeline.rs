@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::frame::{Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
 use crate::optimise::BlockLayout;
+use crate::select::{self, Selector};
 use crate::target::{Features, Target};
 use crate::transform::{self, Transformer};
 use crate::{analysis, llvm, mir, output};
@@ -37,6 +38,7 @@ pub(super) struct Context {
     compiled: CompiledFunction,
     transformer: Transformer,
     features: FxHashMap<FnAttrsId, Features>,
+    selector: Selector,
     layout: BlockLayout,
     frame: Frame,
     emitter: Emitter,
@@ -99,6 +101,7 @@ impl Context {
             compiled: CompiledFunction::default(),
             transformer: Transformer::default(),
             features: FxHashMap::default(),
+            selector: Selector::default(),
             layout: BlockLayout::default(),
             frame: Frame::default(),
             emitter: Emitter::default(),
@@ -183,8 +186,11 @@ impl Context {
         let features = |&attrs: &FnAttrsId| targets::features_of(job.target, job.module.attrs(attrs), job.options);
         self.mir.clear();
         self.mir.features = *self.features.entry(job.module.global(job.id).attrs).or_insert_with_key(features);
+        let position_independent = job.options.is_position_independent();
+        let options = select::Options { optimise: job.options.optimise, position_independent };
+        self.selector.select(job.module, &self.ir, &options, &mut self.mir)?;
         self.count(job, "machine instructions after select", Context::machine_size);
-        Err(Error::new("instruction selection is not connected yet"))
+        Ok(())
     }
 
     fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
