@@ -10,6 +10,7 @@ pub mod llvm;
 pub mod mir;
 pub mod optimise;
 pub mod output;
+pub mod regalloc;
 pub mod select;
 pub mod target;
 pub mod transform;

@@ -1,0 +1,138 @@
+//! The cheapest way to put each node of a graph in a register or in memory: a minimum cut.
+//!
+//! Flow is pushed from each node that wants the register to the nearest ones that don't. A search that finds none
+//! settles all that it has seen, so the work stays near the uses, and the result is the smallest of the best regions.
+
+use super::NONE;
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// What it saves by being in the register, or if negative what it costs, less the flow so far.
+    gain: f32,
+    first_arc: u32,
+    /// The search that saw it last, and the arc by which.
+    seen_in: u32,
+    reached_by: u32,
+    in_register: bool,
+}
+
+/// Arcs come in pairs: `index ^ 1` runs the other way.
+#[derive(Clone, Copy)]
+struct Arc {
+    to: u32,
+    next: u32,
+    capacity: f32,
+}
+
+#[derive(Default)]
+pub struct Cut {
+    nodes: Vec<Node>,
+    arcs: Vec<Arc>,
+    queue: Vec<u32>,
+    searches: u32,
+}
+
+enum Outcome {
+    Satisfied,
+    Blocked,
+    Enclosed,
+}
+
+impl Cut {
+    pub fn reset(&mut self, nodes: usize) {
+        let node = Node { gain: 0.0, first_arc: NONE, seen_in: 0, reached_by: NONE, in_register: false };
+        crate::analysis::refill(&mut self.nodes, nodes, node);
+        self.arcs.clear();
+        self.searches = 0;
+    }
+
+    #[inline]
+    pub fn add_gain(&mut self, node: u32, gain: f32) {
+        self.nodes[node as usize].gain += gain;
+    }
+
+    /// It costs `a_alone` to have only `a` in the register, and `b_alone` to have only `b` there.
+    #[inline]
+    pub fn link(&mut self, a: u32, b: u32, a_alone: f32, b_alone: f32) {
+        for (from, to, capacity) in [(a, b, a_alone), (b, a, b_alone)] {
+            let next = std::mem::replace(&mut self.nodes[from as usize].first_arc, self.arcs.len() as u32);
+            self.arcs.push(Arc { to, next, capacity });
+        }
+    }
+
+    #[inline]
+    pub fn in_register(&self, node: u32) -> bool {
+        self.nodes[node as usize].in_register
+    }
+
+    /// Returns what the best choice saves over having everything in memory, unless the budget runs out.
+    pub fn solve(&mut self, budget: &mut i64) -> Option<f32> {
+        let mut saved = 0.0;
+        for root in 0..self.nodes.len() {
+            while self.nodes[root].gain > 0.0 && !self.nodes[root].in_register {
+                if let Outcome::Enclosed = self.search(root as u32, budget) {
+                    self.queue.iter().for_each(|&node| self.nodes[node as usize].in_register = true);
+                }
+                if *budget < 0 {
+                    return None;
+                }
+            }
+            saved += self.nodes[root].gain.max(0.0);
+        }
+        Some(saved)
+    }
+
+    fn search(&mut self, root: u32, budget: &mut i64) -> Outcome {
+        self.searches += 1;
+        self.nodes[root as usize].seen_in = self.searches;
+        self.queue.clear();
+        self.queue.push(root);
+        let mut next = 0;
+        while let Some(&node) = self.queue.get(next) {
+            next += 1;
+            let mut index = self.nodes[node as usize].first_arc;
+            while let Some(&arc) = self.arcs.get(index as usize) {
+                *budget -= 1;
+                let to = &mut self.nodes[arc.to as usize];
+                if arc.capacity > 0.0 && to.seen_in != self.searches && !to.in_register {
+                    (to.seen_in, to.reached_by) = (self.searches, index);
+                    self.queue.push(arc.to);
+                    if to.gain < 0.0
+                        && let Some(outcome) = self.push_flow(root, arc.to, budget)
+                    {
+                        return outcome;
+                    }
+                }
+                index = arc.next;
+            }
+        }
+        Outcome::Enclosed
+    }
+
+    /// Sends what it can along the search's path. The search may go on if only `sink` was the limit.
+    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) -> Option<Outcome> {
+        let mut narrowest = f32::INFINITY;
+        let mut node = sink;
+        while node != root {
+            let arc = self.nodes[node as usize].reached_by as usize;
+            narrowest = narrowest.min(self.arcs[arc].capacity);
+            node = self.arcs[arc ^ 1].to;
+            *budget -= 1;
+        }
+        let flow = narrowest.min(self.nodes[root as usize].gain).min(-self.nodes[sink as usize].gain);
+        node = sink;
+        while node != root {
+            let arc = self.nodes[node as usize].reached_by as usize;
+            self.arcs[arc].capacity -= flow;
+            self.arcs[arc ^ 1].capacity += flow;
+            node = self.arcs[arc ^ 1].to;
+        }
+        self.nodes[sink as usize].gain += flow;
+        self.nodes[root as usize].gain -= flow;
+        if self.nodes[root as usize].gain <= 0.0 {
+            Some(Outcome::Satisfied)
+        } else {
+            (flow == narrowest).then_some(Outcome::Blocked)
+        }
+    }
+}

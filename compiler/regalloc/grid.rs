@@ -1,0 +1,128 @@
+//! A bit for each row and point, with a summary that lets a search skip 4096 clear points at a time.
+
+use super::layout::{Point, Span};
+use super::registers::{Mask, bits};
+use crate::analysis::refill;
+
+#[derive(Default)]
+pub struct Grid {
+    rows: usize,
+    /// The words of all rows for one stretch of points lie side by side.
+    words: Vec<u64>,
+    /// Laid out likewise, with a bit for each word that isn't zero.
+    summary: Vec<u64>,
+}
+
+#[inline]
+fn from_bit(index: u32) -> u64 {
+    u64::MAX << (index % 64)
+}
+
+#[inline]
+fn below_bit(end: u32) -> u64 {
+    u64::MAX >> (end.wrapping_neg() % 64)
+}
+
+/// The words that a span touches, each with the span's bits in it.
+#[inline]
+pub fn words_of(span: Span) -> impl Iterator<Item = (usize, u64)> {
+    let (first, last) = (span.start / 64, (span.end - 1) / 64);
+    (first..last + 1).map(move |word| {
+        let low = if word == first { from_bit(span.start) } else { u64::MAX };
+        let high = if word == last { below_bit(span.end) } else { u64::MAX };
+        (word as usize, low & high)
+    })
+}
+
+impl Grid {
+    pub fn reset(&mut self, rows: usize, end: Point) {
+        self.rows = rows;
+        refill(&mut self.words, rows * (end as usize / 64 + 1), 0);
+        refill(&mut self.summary, rows * (end as usize / 4096 + 1), 0);
+    }
+
+    pub fn copy_from(&mut self, other: &Grid) {
+        self.rows = other.rows;
+        self.words.clone_from(&other.words);
+        self.summary.clone_from(&other.summary);
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.words.len()
+    }
+
+    #[inline]
+    pub fn cell(&self, row: usize, word: usize) -> usize {
+        word * self.rows + row
+    }
+
+    #[inline]
+    pub fn word(&self, row: usize, word: usize) -> u64 {
+        self.words[self.cell(row, word)]
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, point: Point) -> bool {
+        self.word(row, point as usize / 64) >> (point % 64) & 1 != 0
+    }
+
+    /// Sets some bits, at least one, of a word.
+    #[inline]
+    pub fn set_bits(&mut self, row: usize, word: usize, mask: u64) {
+        self.words[word * self.rows + row] |= mask;
+        self.summary[word / 64 * self.rows + row] |= 1 << (word % 64);
+    }
+
+    #[inline]
+    pub fn clear_bits(&mut self, row: usize, word: usize, mask: u64) {
+        let bits = &mut self.words[word * self.rows + row];
+        *bits &= !mask;
+        if *bits == 0 {
+            self.summary[word / 64 * self.rows + row] &= !(1 << (word % 64));
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, span: Span) {
+        words_of(span).for_each(|(word, mask)| self.set_bits(row, word, mask));
+    }
+
+    /// The first point of the span whose bit is set.
+    #[inline]
+    pub fn first(&self, row: usize, span: Span) -> Option<Point> {
+        let word = span.start / 64;
+        let found = self.word(row, word as usize) & from_bit(span.start);
+        let point = if found != 0 {
+            word * 64 + found.trailing_zeros()
+        } else if span.end <= word * 64 + 64 {
+            return None;
+        } else {
+            self.first_in_words(row, Span::new(word + 1, span.end.div_ceil(64)))?
+        };
+        (point < span.end).then_some(point)
+    }
+
+    fn first_in_words(&self, row: usize, words: Span) -> Option<Point> {
+        words_of(words).find_map(|(group, mask)| {
+            let word = group * 64 + usize::from(bits(self.summary[group * self.rows + row] & mask).next()?);
+            Some(word as u32 * 64 + self.word(row, word).trailing_zeros())
+        })
+    }
+
+    #[inline]
+    pub fn any(&self, row: usize, span: Span) -> bool {
+        self.first(row, span).is_some()
+    }
+
+    /// Those of the candidates, which count rows from `first_row`, that are clear throughout the span.
+    #[inline]
+    pub fn clear_among(&self, first_row: usize, candidates: Mask, span: Span) -> Mask {
+        let word = span.start / 64;
+        if word != (span.end - 1) / 64 {
+            return bits(candidates).map(|bit| Mask::from(!self.any(first_row + usize::from(bit), span)) << bit).sum();
+        }
+        let mask = from_bit(span.start) & below_bit(span.end);
+        let words = &self.words[self.cell(first_row, word as usize)..];
+        bits(candidates).map(|bit| Mask::from(words[usize::from(bit)] & mask == 0) << bit).sum()
+    }
+}

@@ -1,0 +1,194 @@
+//! Finds the moves that connect the pieces of each web, inside blocks and on edges.
+
+use super::layout::{Layout, Point};
+use super::liveness::Liveness;
+use super::places::{Place, Places};
+use super::stores::{Departure, Stores};
+use super::values::Backing;
+use super::webs::{Held, Web, first_after};
+use super::{NONE, Stats};
+use crate::analysis::{Edge, Node};
+use crate::mir::Function;
+use crate::target::{MBlock, VReg};
+
+/// A value goes to a place from wherever it is before a gap or an edge.
+#[derive(Clone, Copy)]
+pub struct Transfer {
+    /// The gap or the edge.
+    pub at: u32,
+    pub value: VReg,
+    pub to: Place,
+}
+
+#[derive(Default)]
+pub struct Transfers {
+    /// In order.
+    pub in_gaps: Vec<Transfer>,
+    /// In order. Moves to parameters from other webs are not among them.
+    pub on_edges: Vec<Transfer>,
+    /// References whose slots stay valid from their definitions on, although registers hold them at safepoints. Sorted.
+    pub always_stored: Vec<VReg>,
+    stores: Stores,
+}
+
+impl Transfers {
+    pub fn compute(
+        &mut self,
+        func: &Function,
+        layout: &Layout,
+        liveness: &Liveness,
+        places: Places,
+        stats: &mut Stats,
+    ) {
+        self.in_gaps.clear();
+        self.on_edges.clear();
+        self.always_stored.clear();
+        let mut finder = Finder { layout, liveness, places, found: self };
+        finder.arrivals();
+        if !places.webs.held.is_empty() {
+            for web in &places.webs.list {
+                for index in 0..web.held.len() {
+                    finder.ends(web, index);
+                    finder.boundaries(web, places.held(web)[index]);
+                }
+            }
+            finder.parameters_in_memory(func);
+            let mut stores = std::mem::take(&mut self.stores);
+            stores.place(layout, places, self, stats);
+            self.stores = stores;
+        }
+        self.in_gaps.sort_unstable_by_key(|transfer| (transfer.at, transfer.value));
+        self.on_edges.sort_unstable_by_key(|transfer| (transfer.at, transfer.value));
+    }
+
+    pub fn on_edge(&self, edge: Edge) -> impl Iterator<Item = &Transfer> {
+        let first = self.on_edges.partition_point(|transfer| transfer.at < edge);
+        self.on_edges[first..].iter().take_while(move |transfer| transfer.at == edge)
+    }
+}
+
+struct Finder<'a> {
+    layout: &'a Layout,
+    liveness: &'a Liveness,
+    places: Places<'a>,
+    found: &'a mut Transfers,
+}
+
+impl Finder<'_> {
+    /// Takes the results of fixed outputs to where they live.
+    fn arrivals(&mut self) {
+        for value in self.places.values.table.iter().filter(|value| value.web != NONE) {
+            let Some(register) = value.arrives_in else { continue };
+            let to = self.places.at(value.alias, value.start);
+            if to != Place::Register(register) {
+                self.found.in_gaps.push(Transfer { at: value.start, value: value.alias, to });
+            }
+        }
+    }
+
+    /// The moves where a register takes a value over in the middle of a block, and where it lets go of one.
+    fn ends(&mut self, web: &Web, index: usize) {
+        let (all, segments) = (self.places.held(web), self.places.segments(web));
+        let Held { span, register } = all[index];
+        let is_spilled = web.backing == Backing::Spilled;
+        if let Some(&segment) = first_after(segments, span.start)
+            && segment.span.start < span.start
+            && !self.layout.starts_block(span.start)
+        {
+            self.found.in_gaps.push(Transfer { at: span.start, value: segment.value, to: Place::Register(register) });
+            if is_spilled && (index == 0 || all[index - 1].span.end < span.start) {
+                self.found.stores.note_reload(self.layout, segment.value, span.start);
+            }
+        }
+        if is_spilled
+            && all.get(index + 1).is_none_or(|next| next.span.start > span.end)
+            && let Some(&segment) = first_after(segments, span.end)
+            && segment.span.start < span.end
+            && !self.layout.starts_block(span.end)
+        {
+            self.found.stores.add(self.layout, segment.value, Departure::Gap(span.end & !1));
+        }
+    }
+
+    /// The moves on the edges into and out of the blocks that a register holds a value in.
+    fn boundaries(&mut self, web: &Web, held: Held) {
+        let mut point = held.span.start;
+        while point < held.span.end {
+            let block = self.layout.block_at(point);
+            let span = self.layout.block(block).span;
+            if point == span.start {
+                self.entry(web, held, block, point);
+            }
+            if span.end <= held.span.end && web.backing == Backing::Spilled {
+                self.exit(web, held, block, span.end - 1);
+            }
+            point = span.end;
+        }
+    }
+
+    fn value_at(&self, web: &Web, point: Point) -> VReg {
+        first_after(self.places.segments(web), point).expect("a piece lies inside its web").value
+    }
+
+    fn entry(&mut self, web: &Web, held: Held, block: Node, start: Point) {
+        let graph = &self.layout.graph;
+        let mut arriving = None;
+        for (&before, &edge) in graph.predecessors(block).iter().zip(graph.incoming(block)) {
+            let end = self.layout.block(before).span.end;
+            if held.span.start < end && end <= held.span.end {
+                continue;
+            }
+            let value = *arriving.get_or_insert_with(|| self.value_at(web, start));
+            if self.places.values[value].start == start {
+                return;
+            }
+            if self.places.at(value, end - 1) != Place::Register(held.register) {
+                self.found.on_edges.push(Transfer { at: edge, value, to: Place::Register(held.register) });
+            }
+        }
+    }
+
+    fn exit(&mut self, web: &Web, held: Held, block: Node, last: Point) {
+        let mut leaving = None;
+        for edge in self.layout.graph.outgoing(block) {
+            let next = self.layout.graph.target(edge);
+            let start = self.layout.block(next).span.start;
+            if held.span.start <= start && start < held.span.end {
+                continue;
+            }
+            let value = *leaving.get_or_insert_with(|| self.value_at(web, last));
+            if self.liveness.is_live_in(&self.places.values[value], next)
+                && matches!(self.places.at(value, start), Place::Slot(_))
+            {
+                self.found.stores.add(self.layout, value, Departure::Edge(edge));
+            }
+        }
+    }
+
+    /// A parameter that starts in memory needs the arguments from its own web stored, which they may be already.
+    fn parameters_in_memory(&mut self, func: &Function) {
+        let (graph, values) = (&self.layout.graph, self.places.values);
+        for &block in &self.layout.order {
+            for (position, &param) in func.params_of(MBlock::from_u32(block)).iter().enumerate() {
+                let web = values[param].web;
+                if web == NONE || matches!(self.places.at(param, values[param].start), Place::Register(_)) {
+                    continue;
+                }
+                for (&before, &edge) in graph.predecessors(block).iter().zip(graph.incoming(block)) {
+                    let arg =
+                        func.args_of(&func.edges_of(MBlock::from_u32(before))[graph.successor_index(edge)])[position];
+                    let last = self.layout.block(before).span.end - 1;
+                    if is_in_web(self.places, arg, web, last) && matches!(self.places.at(arg, last), Place::Register(_))
+                    {
+                        self.found.stores.add(self.layout, arg, Departure::Edge(edge));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether a value belongs to a web, and has left the register that it arrived in.
+pub fn is_in_web(places: Places, value: VReg, web: u32, point: Point) -> bool {
+    places.values[value].web == web && places.values[value].start <= point
+}
