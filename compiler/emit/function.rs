@@ -1,5 +1,7 @@
 //! Walks a function's blocks in order, and hands the assembler every instruction with its slots resolved.
 
+use cranelift_entity::EntitySet;
+
 use super::assembler::{Assembler, Buffers};
 use super::call_sites::{self, Call};
 use super::maps::{self, PlacedRecord};
@@ -27,6 +29,7 @@ pub(super) struct Notes {
     unwind: UnwindRows,
     pub records: Vec<PlacedRecord>,
     pub calls: Vec<Call>,
+    indirect_targets: EntitySet<MBlock>,
     operands: Vec<Operand>,
 }
 
@@ -67,6 +70,7 @@ impl Emitter {
         self.notes.unwind.start(func.target);
         self.notes.records.clear();
         self.notes.calls.clear();
+        self.notes.indirect_targets.clear();
         let buffers = std::mem::take(&mut self.buffers);
         let mut writer = Writer {
             func,
@@ -90,6 +94,10 @@ impl<'a> Writer<'a> {
         let (func, frame) = (self.func, self.frame);
         let facts = &func.target.facts;
         self.assembler.bind(func.order[0].into());
+        if let Some(marks) = frame.marks {
+            self.assembler.put(marks.at_entry, &[]);
+            self.find_indirect_targets();
+        }
         let local_entry = self.write_entry_stub(id);
         let last_in_frame = func.order.iter().rposition(|&block| frame.is_open_before(block));
         for (index, &block) in func.order.iter().enumerate() {
@@ -153,6 +161,22 @@ impl<'a> Writer<'a> {
             (true, _) => self.describe_frame(),
             (false, _) => self.describe_no_frame(),
         }
+        if self.notes.indirect_targets.contains(block) {
+            self.mark_branch_target();
+        }
+    }
+
+    fn find_indirect_targets(&mut self) {
+        let func = self.func;
+        let is_reached = |&&block: &&MBlock| func.blocks[block].is_landing_pad || func.blocks[block].address_of.is_some();
+        let targets = func.order.iter().filter(is_reached).chain(func.jump_tables.iter().flatten());
+        self.notes.indirect_targets.extend(targets.copied());
+    }
+
+    pub fn mark_branch_target(&mut self) {
+        if let Some(marks) = self.frame.marks {
+            self.assembler.put(marks.at_label, &[]);
+        }
     }
 
     fn describe_frame(&mut self) {
@@ -165,12 +189,15 @@ impl<'a> Writer<'a> {
     }
 
     fn describe_no_frame(&mut self) {
+        let was_in_frame = self.described == Described::Frame;
         self.leave_frame();
         let rules = &self.func.target.facts.stack;
         self.row(UnwindRow::Cfa(rules.stack_pointer, rules.pushed_by_call.into()));
         for row in self.frame.prologue.rows() {
-            if let UnwindRow::Saved(register, _) = row {
-                self.row(UnwindRow::Restored(register));
+            match row {
+                UnwindRow::Saved(register, _) => self.row(UnwindRow::Restored(register)),
+                UnwindRow::ToggleSigned if was_in_frame => self.row(row),
+                _ => {}
             }
         }
         self.described = Described::NoFrame;

@@ -22,6 +22,10 @@ impl Writer<'_> {
                 self.put_unshadowed(inst.opcode, self.own_operands(inst))?;
             }
         }
+        // `longjmp` comes back with an indirect jump.
+        if site.returns_twice {
+            self.mark_branch_target();
+        }
         if let Some((start, end)) = start.zip(self.label_for_unwinding()) {
             let pad = self.func.edges_of(block).last().map(|edge| Label::from(edge.to));
             self.notes.calls.push(Call { start, end, landing: pad.zip(site.handler) });

@@ -7,7 +7,7 @@ use gimli::leb128::write::Leb128;
 
 use super::assembler::{Assembler, Label};
 use crate::frame::UnwindRow;
-use crate::target::{PReg, Target};
+use crate::target::{PReg, ReturnSigning, Target};
 
 /// The CIE's data alignment factor. Its code alignment factor is the target's `InstAlign`.
 pub const UNWIND_DATA_ALIGN: i32 = -8;
@@ -47,6 +47,7 @@ enum Change {
     CfaOffset(u64),
     Saved { register: u64, from_cfa: i32 },
     Restored(u64),
+    ToggleSigned(&'static ReturnSigning),
     Remember,
     Recall,
 }
@@ -66,7 +67,7 @@ impl UnwindRows {
         }
     }
 
-    fn change_for(&mut self, target: &Target, row: UnwindRow) -> Option<Change> {
+    fn change_for(&mut self, target: &'static Target, row: UnwindRow) -> Option<Change> {
         Some(match row {
             UnwindRow::Cfa(register, offset) => {
                 let (register, offset) = (number_of(target, register), offset as u64);
@@ -80,6 +81,7 @@ impl UnwindRows {
             }
             UnwindRow::Saved(register, from_cfa) => Change::Saved { register: number_of(target, register), from_cfa },
             UnwindRow::Restored(register) => Change::Restored(number_of(target, register)),
+            UnwindRow::ToggleSigned => Change::ToggleSigned(target.facts.stack.hardened.signing.as_ref()?),
             UnwindRow::Remember => {
                 self.remembered_cfa = self.cfa;
                 Change::Remember
@@ -122,6 +124,7 @@ impl Change {
             },
             Change::Restored(register @ ..PACKED_LIMIT) => program.push(dwarf::DW_CFA_restore.0 | register as u8),
             Change::Restored(register) => push_instruction(program, dwarf::DW_CFA_restore_extended, &[register]),
+            Change::ToggleSigned(signing) => program.push(signing.unwind_opcode as u8),
             Change::Remember => program.push(dwarf::DW_CFA_remember_state.0),
             Change::Recall => program.push(dwarf::DW_CFA_restore_state.0),
         }
@@ -136,6 +139,7 @@ impl fmt::Display for Change {
             Change::CfaOffset(offset) => write!(f, ".cfi_def_cfa_offset {offset}"),
             Change::Saved { register, from_cfa } => write!(f, ".cfi_offset {register}, {from_cfa}"),
             Change::Restored(register) => write!(f, ".cfi_restore {register}"),
+            Change::ToggleSigned(signing) => f.write_str(signing.directive),
             Change::Remember => f.write_str(".cfi_remember_state"),
             Change::Recall => f.write_str(".cfi_restore_state"),
         }

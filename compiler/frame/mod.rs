@@ -19,7 +19,8 @@ pub use sequence::{FrameStep, Sequence, UnwindRow};
 
 use crate::error::{Error, Result};
 use crate::mir::Function;
-use crate::target::{self, MBlock, PReg, Slot};
+use crate::target::{self, BranchMarks, MBlock, PReg, Slot};
+use options::PAGE_BYTES;
 use usage::Usage;
 
 /// Every offset in a frame has to fit a stack map's 32 bits, with room to spare for an offset into an argument.
@@ -35,6 +36,7 @@ pub struct Frame {
     /// Without the return.
     pub epilogue: Sequence,
     pub has_entry_stub: bool,
+    pub marks: Option<&'static BranchMarks>,
     addresses: SecondaryMap<Slot, Address>,
     usage: Usage,
     by_heat: Vec<(f32, Slot)>,
@@ -53,12 +55,16 @@ pub struct Shape {
     red_zone: i64,
     /// Where the frame pointer points, from the CFA, if there is one.
     pub frame_pointer_at: Option<i64>,
+    /// The same within the prologue. Probing borrows the frame pointer even where the body has none.
+    anchor_at: Option<i64>,
     /// From the CFA.
     pub return_address_at: i32,
     realign_to: Option<u32>,
     is_dynamic: bool,
     has_base_pointer: bool,
     is_leaf: bool,
+    is_probed: bool,
+    is_signed: bool,
 }
 
 impl Shape {
@@ -83,15 +89,37 @@ impl Frame {
         self.has_entry_stub = rules.entry_stub.is_some() && (!is_leaf || self.usage.reads_global_pointer);
         self.shape = Shape {
             red_zone: if options.no_red_zone { 0 } else { rules.red_zone.into() },
+            realign_to: func.frame.realign_to,
             is_dynamic: func.frame.is_dynamic,
             has_base_pointer: func.frame.base_pointer,
             is_leaf,
             ..Shape::default()
         };
-        saves::choose(func, self.usage.written, &mut self.shape, &mut self.saves);
-        self.place_slots(func)?;
+        self.marks = options.marks;
+        self.measure(func)?;
+        if options.probes && self.may_skip_a_page(rules) {
+            if !func.convention.preserved.iter().any(|kept| kept.regs.contains(&rules.frame_pointer)) {
+                return Err(Error::new("\"probe-stack\" needs a calling convention that preserves the frame pointer"));
+            }
+            self.shape.is_probed = true;
+            self.measure(func)?;
+        }
+        let is_exposed = self.saves.iter().any(|save| save.register == rules.return_address);
+        self.shape.is_signed = options.signing.is_some() && (is_exposed || options.signs_in_leaf);
         steps::Steps::new(func.target, &self.shape, &self.saves).write(&mut self.prologue, &mut self.epilogue);
         Ok(())
+    }
+
+    fn measure(&mut self, func: &Function) -> Result<()> {
+        saves::choose(func, self.usage.written, &mut self.shape, &mut self.saves);
+        self.place_slots(func)
+    }
+
+    /// Where neither a call nor a back chain touches the bottom of each frame, two frames' gaps can add up.
+    fn may_skip_a_page(&self, rules: &target::Frame) -> bool {
+        let is_touched = rules.pushed_by_call > 0 || rules.linkage > 0;
+        let safe = if is_touched { PAGE_BYTES - i64::from(rules.red_zone) } else { PAGE_BYTES / 4 };
+        self.shape.depth + i64::from(self.shape.realign_to.unwrap_or(0)) > safe
     }
 
     /// Whether the prologue runs at the top of this block.

@@ -16,17 +16,19 @@ pub(super) fn choose(func: &Function, mut written: RegSet, shape: &mut Shape, sa
     let (rules, needs) = (&func.target.facts.stack, &func.frame);
     let under_top = |at: i32| if at <= 0 { at - needs.top_bytes as i32 } else { at };
     shape.return_address_at = under_top(rules.return_address_at);
-    shape.frame_pointer_at = needs.frame_pointer.then(|| under_top(rules.frame_pointer_at).into());
+    let is_anchored = needs.frame_pointer || shape.is_probed;
+    shape.anchor_at = is_anchored.then(|| under_top(rules.frame_pointer_at).into());
+    shape.frame_pointer_at = shape.anchor_at.filter(|_| needs.frame_pointer);
     if needs.base_pointer {
         written.insert(rules.base_pointer);
     }
 
     saves.clear();
     let is_in_plain_register = rules.pushed_by_call == 0 && rules.save_return_address.is_none();
-    if is_in_plain_register && (!shape.is_leaf || needs.frame_pointer || written.contains(rules.return_address)) {
+    if is_in_plain_register && (!shape.is_leaf || is_anchored || written.contains(rules.return_address)) {
         saves.push(Save { register: rules.return_address, ty: Ty::I64, from_cfa: shape.return_address_at });
     }
-    if needs.frame_pointer {
+    if is_anchored {
         saves.push(Save {
             register: rules.frame_pointer,
             ty: Ty::I64,

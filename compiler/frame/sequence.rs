@@ -26,6 +26,8 @@ pub enum UnwindRow {
     Saved(PReg, i32),
     /// The register has the caller's value again.
     Restored(PReg),
+    /// The return address is signed if it wasn't, and the other way round.
+    ToggleSigned,
     Remember,
     Recall,
 }

@@ -19,7 +19,7 @@ impl Packer {
         let (size, align) = (slot.size.max(1), u64::from(slot.align.max(1)));
         self.align = self.align.max(slot.align);
         let in_gap = self.gap.start.next_multiple_of(align);
-        if in_gap.checked_add(size)? <= self.gap.end {
+        if in_gap.checked_add(size)? <= self.gap.end && slot.place != SlotPlace::Guarded {
             self.gap.start = in_gap + size;
             return Some(in_gap);
         }
@@ -42,9 +42,8 @@ impl Frame {
         self.sort_by_heat(func);
 
         let mut packer = self.pack(func, if self.shape.is_leaf { 0 } else { call_area })?;
-        self.shape.realign_to = (u64::from(packer.align) > stack_align).then_some(packer.align);
         let may_leave_unaligned = self.shape.is_leaf && self.shape.is_fixed() && rules.pushed_by_call != 0;
-        let align = if may_leave_unaligned { u64::from(packer.align).max(8) } else { stack_align };
+        let align = if may_leave_unaligned { u64::from(packer.align).clamp(8, stack_align) } else { stack_align };
         let extent =
             |packer: &Packer, saves_depth: i64| (saves_depth as u64 + packer.end).next_multiple_of(align) as i64;
 
@@ -55,25 +54,31 @@ impl Frame {
             packer = self.pack(func, call_area)?;
         }
         let extent = extent(&packer, shape.saves_depth);
-        if extent as u64 + u64::from(packer.align) > MAX_FRAME_BYTES {
+        if extent as u64 + u64::from(shape.realign_to.unwrap_or(0)) > MAX_FRAME_BYTES {
             return Err(too_large(func));
         }
         self.shape.depth = if is_in_red_zone { shape.pushed_depth } else { extent };
-        self.choose_bases(func, extent, call_area as i64);
+        self.choose_bases(func, extent);
         Ok(())
     }
 
     fn sort_by_heat(&mut self, func: &Function) {
         self.by_heat.clear();
+        let mut guarded = None;
         for (slot, info) in &func.slots {
-            if let (SlotPlace::Local | SlotPlace::Spill, Some(heat)) = (info.place, self.usage.heat_of(slot)) {
-                self.by_heat.push((heat / info.size.max(8) as f32, slot));
+            match (info.place, self.usage.heat_of(slot)) {
+                (SlotPlace::Local | SlotPlace::Spill, Some(heat)) => {
+                    self.by_heat.push((heat / info.size.max(8) as f32, slot));
+                }
+                (SlotPlace::Guarded, _) => guarded = Some(slot),
+                _ => {}
             }
         }
         self.by_heat.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         if self.shape.is_dynamic && !self.shape.has_base_pointer {
             self.by_heat.reverse();
         }
+        self.by_heat.extend(guarded.map(|slot| (0.0, slot)));
     }
 
     /// Leaves in `addresses` each slot's distance from the bottom of the frame.
@@ -87,7 +92,7 @@ impl Frame {
     }
 
     /// `extent` is the depth of the bottom of the frame.
-    fn choose_bases(&mut self, func: &Function, extent: i64, call_area: i64) {
+    fn choose_bases(&mut self, func: &Function, extent: i64) {
         let (rules, shape) = (&func.target.facts.stack, self.shape);
         let stack_pointer = Address { base: rules.stack_pointer, offset: 0 };
         let cfa = match shape.frame_pointer_at {
@@ -101,9 +106,8 @@ impl Frame {
         };
         for (slot, info) in &func.slots {
             self.addresses[slot] = match info.place {
-                SlotPlace::Local | SlotPlace::Spill => bottom.plus(self.addresses[slot].offset),
+                SlotPlace::Local | SlotPlace::Guarded | SlotPlace::Spill => bottom.plus(self.addresses[slot].offset),
                 SlotPlace::FromCfa(offset) => cfa.plus(offset.into()),
-                SlotPlace::Outgoing(i32::MAX) => stack_pointer.plus(call_area),
                 SlotPlace::Outgoing(offset) => stack_pointer.plus(offset.into()),
             };
         }

@@ -4,7 +4,7 @@
 //! reach, and the rest. Registers that are stored before the last move are *early*; the others are *late*.
 
 use super::{Address, Save, Sequence, Shape, UnwindRow};
-use crate::target::{self, Opcode, Operand, PReg, Storage, Target, Ty};
+use crate::target::{self, Opcode, Operand, PReg, ReturnSigning, Storage, Target, Ty};
 
 /// A frame of at most this depth is made in one move, since any store can reach across it.
 const SMALL_FRAME: i64 = 496;
@@ -31,9 +31,12 @@ impl<'a> Steps<'a> {
             && save_area == shape.saves_depth
             && save_area <= SMALL_FRAME
             && matches!(stored, [.., Save { ty: Ty::I64, .. }, Save { ty: Ty::I64, .. }]);
-        let first_depth = if stored.is_empty() || rules.push.is_some() || shape.red_zone > 0 {
+        let first_depth = if shape.is_probed && rules.linkage > 0 {
+            // Probing carries on a back chain, which an ordinary move has to start.
+            save_area + i64::from(rules.linkage)
+        } else if stored.is_empty() || rules.push.is_some() || shape.red_zone > 0 {
             shape.pushed_depth
-        } else if !ends_in_pair && shape.depth <= SMALL_FRAME || rules.linkage > 0 {
+        } else if !ends_in_pair && shape.depth <= SMALL_FRAME && !shape.is_probed || rules.linkage > 0 {
             // A move that writes a back chain has to be the only one.
             shape.depth
         } else {
@@ -55,11 +58,12 @@ impl<'a> Steps<'a> {
 
     fn write_prologue(&self, out: &mut Sequence) {
         let (rules, shape) = (self.rules, self.shape);
+        self.toggle_signature(out, |signing| signing.sign);
         let return_address_save = rules.save_return_address.filter(|_| !shape.is_leaf);
         if let Some(save) = return_address_save {
             out.inst(save, &[]);
         }
-        let has_frame_pointer = shape.frame_pointer_at.is_some();
+        let has_frame_pointer = shape.anchor_at.is_some();
         self.push_all(out);
         self.first_move(out);
         self.transfer(out, self.early, self.cfa_by_stack_pointer(self.first_depth), Direction::Store);
@@ -68,7 +72,11 @@ impl<'a> Steps<'a> {
             stored.iter().for_each(|saves| note_saved(out, saves));
             self.set_frame_pointer(out, self.first_depth);
         }
-        self.lower(out, self.first_depth, shape.depth, !has_frame_pointer);
+        if shape.is_probed {
+            self.descend(out);
+        } else {
+            self.lower(out, self.first_depth, shape.depth, !has_frame_pointer);
+        }
         self.transfer(out, self.late, self.cfa_by_stack_pointer(shape.depth), Direction::Store);
 
         // Until a register changes, its row can wait, and rows in a run take less room.
@@ -94,10 +102,10 @@ impl<'a> Steps<'a> {
         for (index, save) in self.pushed.iter().enumerate() {
             let depth = -i64::from(save.from_cfa);
             out.inst(push, &[Operand::Reg(save.register)]);
-            if index == 0 || self.shape.frame_pointer_at.is_none() {
+            if index == 0 || self.shape.anchor_at.is_none() {
                 self.note_depth(out, depth);
             }
-            if index == 0 && self.shape.frame_pointer_at.is_some() {
+            if index == 0 && self.shape.anchor_at.is_some() {
                 note_saved(out, &[*save]);
                 self.set_frame_pointer(out, depth);
             }
@@ -125,8 +133,28 @@ impl<'a> Steps<'a> {
         }
     }
 
+    /// Makes the last move a page at a time. It goes as far as realignment may, and then comes back.
+    fn descend(&self, out: &mut Sequence) {
+        let (probes, shape) = (&self.rules.hardened.probes, self.shape);
+        let slack = i64::from(shape.realign_to.unwrap_or(0));
+        for distance in [self.first_depth - shape.depth - slack, slack].into_iter().filter(|&distance| distance != 0) {
+            self.set(out, probes.limit, Address { base: self.rules.stack_pointer, offset: distance });
+            out.inst(probes.descend, &[Operand::Reg(probes.limit)]);
+        }
+        if shape.frame_pointer_at.is_none() {
+            self.note_depth(out, shape.depth);
+        }
+    }
+
+    fn toggle_signature(&self, out: &mut Sequence, step: fn(&ReturnSigning) -> Opcode) {
+        if let Some(signing) = self.rules.hardened.signing.as_ref().filter(|_| self.shape.is_signed) {
+            out.inst(step(signing), &[]);
+            out.row(UnwindRow::ToggleSigned);
+        }
+    }
+
     fn set_frame_pointer(&self, out: &mut Sequence, depth: i64) {
-        let (frame_pointer, to_cfa) = self.shape.cfa(self.rules);
+        let (frame_pointer, to_cfa) = (self.rules.frame_pointer, -self.shape.anchor_at.unwrap_or(0));
         self.set(out, frame_pointer, self.cfa_by_stack_pointer(depth).plus(-to_cfa));
         out.row(UnwindRow::Cfa(frame_pointer, to_cfa));
     }
@@ -155,6 +183,7 @@ impl<'a> Steps<'a> {
         if let Some(restore) = rules.restore_return_address.filter(|_| !shape.is_leaf) {
             out.inst(restore, &[]);
         }
+        self.toggle_signature(out, |signing| signing.authenticate);
     }
 
     fn undo_first_move(&self, out: &mut Sequence) {

@@ -148,6 +148,8 @@ pub struct SlotInfo {
 pub enum SlotPlace {
     /// A stack object, anywhere in the frame.
     Local,
+    /// A stack object that ends in the stack protector's guard, and lies above all the others.
+    Guarded,
     Spill,
     /// At this distance from the CFA: a stack argument, or the return address.
     FromCfa(i32),
@@ -169,6 +171,8 @@ pub struct FrameNeeds {
     pub reserved: RegSet,
     pub frame_pointer: bool,
     pub base_pointer: bool,
+    /// What the prologue rounds the stack pointer down to.
+    pub realign_to: Option<u32>,
     /// It moves the stack pointer itself.
     pub is_dynamic: bool,
     /// It has to save its return address, and can't use the red zone.

@@ -9,6 +9,7 @@ mod elf;
 mod functions;
 mod model;
 mod placement;
+mod properties;
 mod stackmaps;
 mod symbols;
 mod unwind;

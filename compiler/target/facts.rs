@@ -85,6 +85,7 @@ pub struct Frame {
     pub shrink: Opcode,
     pub realign: Opcode,
     pub r#return: Opcode,
+    pub hardened: Hardening,
     pub push: Option<Opcode>,
     pub pop: Option<Opcode>,
     pub push_pair: Option<Opcode>,
@@ -95,6 +96,37 @@ pub struct Frame {
     pub global_pointer: Option<PReg>,
     pub entry_stub_symbol_bits: i32,
     pub entry_stub_directive: &'static str,
+}
+
+pub struct Hardening {
+    pub probes: Probing,
+    pub marks: Option<BranchMarks>,
+    pub signing: Option<ReturnSigning>,
+    pub properties: &'static [Property],
+}
+
+pub struct Probing {
+    pub descend: Opcode,
+    pub limit: PReg,
+}
+
+pub struct BranchMarks {
+    pub asked_by: &'static str,
+    pub at_entry: Opcode,
+    pub at_label: Opcode,
+}
+
+pub struct ReturnSigning {
+    pub sign: Opcode,
+    pub authenticate: Opcode,
+    pub unwind_opcode: i32,
+    pub directive: &'static str,
+}
+
+pub struct Property {
+    pub flag: &'static str,
+    pub property_type: i32,
+    pub mask: i32,
 }
 
 pub struct Convention {

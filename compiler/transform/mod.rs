@@ -14,6 +14,7 @@ mod lists;
 mod memory;
 mod pass;
 mod promote;
+mod stack_objects;
 
 use cranelift_entity::EntityRef;
 pub use pass::Pass;
@@ -66,7 +67,7 @@ impl Contents {
 
 impl Transformer {
     /// Makes a function ready for selection.
-    pub fn run(&mut self, module: &Module, func: &mut Function, _optimise: bool) -> Result<()> {
+    pub fn run(&mut self, module: &Module, func: &mut Function, optimise: bool) -> Result<()> {
         let mut contents = Contents::of(module, func);
         if contents.marked_calls {
             self.run_pass(Pass::AlwaysInline, module, func)?;
@@ -79,7 +80,7 @@ impl Transformer {
             gc::lower_safepoints(module, func, &mut self.flow)
                 .map_err(|error| error.in_function(&module.global(func.id).name))?;
         }
-        Ok(())
+        stack_objects::arrange_stack_objects(module, func, optimise)
     }
 
     /// Runs one pass, whose [`Pass::prepare`] has seen the module. The result can be printed as LLVM text.

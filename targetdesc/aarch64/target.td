@@ -20,6 +20,7 @@ include "aarch64/vector_lanes.td"
 include "aarch64/vector_arithmetic.td"
 include "aarch64/intrinsics.td"
 include "aarch64/atomics.td"
+include "aarch64/hardening.td"
 include "aarch64/frame.td"
 include "aarch64/conventions.td"
 

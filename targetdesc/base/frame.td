@@ -24,6 +24,7 @@ class Frame<Reg sp, Reg fp, Reg bp, Reg ra> {
   Inst Shrink;                // (ins imm64:$bytes)
   Inst Realign;               // (ins imm64:$alignment): rounds the stack pointer down.
   Inst Return;
+  Hardening Hardened;
 
   Inst Push = ?;              // (ins register). If given, integer registers are saved with it.
   Inst Pop = ?;               // (outs register)

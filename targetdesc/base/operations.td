@@ -233,6 +233,8 @@ def atomic_xor : AtomicUpdate;
 
 def stack_pointer : Effect<[], i64>;
 def set_stack_pointer : Effect<[i64]>;
+def probe_stack : Effect<[i64]>;  // The same, touching every page on the way down.
+def stack_guard : Effect<[], i64>;  // The stack protector's secret.
 
 // A type that has patterns for these is returned on a stack of registers, whatever the convention's rules say.
 def put_result : Effect<[own_type]>;

@@ -37,6 +37,7 @@ def StackFrame : Frame<R1, R31, R30, LR> {
   let Grow = GROW;
   let Shrink = SHRINK;
   let Realign = REALIGN;
+  let Hardened = Protections;
   let Return = BLR;
   let SaveReturnAddress = SAVE_LR;
   let RestoreReturnAddress = RESTORE_LR;

@@ -17,6 +17,7 @@ include "powerpc64le/quadwords.td"
 include "powerpc64le/vector_lanes.td"
 include "powerpc64le/vector_arithmetic.td"
 include "powerpc64le/atomics.td"
+include "powerpc64le/hardening.td"
 include "powerpc64le/frame.td"
 include "powerpc64le/conventions.td"
 

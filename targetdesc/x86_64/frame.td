@@ -24,6 +24,7 @@ def StackFrame : Frame<RSP, RBP, RBX, RIP> {
   let Grow = GROW;
   let Shrink = SHRINK;
   let Realign = REALIGN;
+  let Hardened = Protections;
   let Return = RET;
   let Push = PUSH;
   let Pop = POP;

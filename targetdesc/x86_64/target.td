@@ -26,6 +26,7 @@ include "x86_64/vector_lanes.td"
 include "x86_64/x87.td"
 include "x86_64/system.td"
 include "x86_64/intrinsics.td"
+include "x86_64/hardening.td"
 include "x86_64/frame.td"
 include "x86_64/conventions.td"
 

@@ -28,6 +28,11 @@ impl Legaliser<'_> {
             AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition => self.integer_constant(ty, 1),
             ObjectSize => self.integer_constant(ty, number(1) as i64 - 1),
             StackSave => smallvec![self.stack_pointer()],
+            StackGuard => smallvec![self.stack_guard()],
+            StackProtector => {
+                self.set_stack_protector(args[0], args[1]);
+                Parts::new()
+            }
             FrameAddress => smallvec![self.frame_address(number(0))],
             AddressOfReturnAddress => smallvec![self.return_address_slot(0)],
             ReturnAddress => {

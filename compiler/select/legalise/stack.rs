@@ -1,13 +1,14 @@
 //! Stack objects, the stack pointer, and what the function asks of its frame.
 
 use super::Legaliser;
-use crate::ir::{Block, Value};
+use crate::ir::{Block, FlagValue, Global, Type, Value};
 use crate::mir::SlotPlace;
 use crate::select::graph::{Id, Node};
 use crate::target::{Op, RegSet, Ty};
 
 /// The largest fixed stack object. Offsets in a frame have 32 bits.
 const MAX_OBJECT_BYTES: u64 = (1 << 31) - 1;
+const STACK_GUARD: &str = "__stack_chk_guard";
 
 impl Legaliser<'_> {
     pub(super) fn lower_alloca(&mut self, inst: Value) -> Id {
@@ -28,7 +29,8 @@ impl Legaliser<'_> {
         let size = self.binary_imm(Op::And, size, -stack_align);
         let top = self.stack_pointer();
         let bottom = self.binary(Op::Sub, top, size);
-        self.set_stack_pointer(bottom);
+        let is_probed = self.module.function_attrs(func.id).string("probe-stack").is_some();
+        self.move_stack_pointer(if is_probed { Op::ProbeStack } else { Op::SetStackPointer }, bottom);
         let outgoing_size = self.graph.nodes.push(Node::constant(Ty::I64, 0));
         self.outgoing_size_uses.push(outgoing_size);
         let start = self.required(Op::Add, Ty::I64, &[bottom, outgoing_size]);
@@ -41,8 +43,47 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn set_stack_pointer(&mut self, address: Id) {
+        self.move_stack_pointer(Op::SetStackPointer, address);
+    }
+
+    fn move_stack_pointer(&mut self, op: Op, address: Id) {
         self.mir.frame.is_dynamic = true;
-        self.required(Op::SetStackPointer, Ty::Void, &[address]);
+        self.required(op, Ty::Void, &[address]);
+    }
+
+    /// The stack protector's secret, read afresh so that no copy of it is kept on the stack.
+    pub(super) fn stack_guard(&mut self) -> Id {
+        let place = self.module.flag("stack-protector-guard");
+        let is_in_global = matches!(place, Some(FlagValue::String(place)) if &**place == "global");
+        let is_moved = ["reg", "offset", "symbol"].map(|part| self.module.flag(&format!("stack-protector-guard-{part}")));
+        if is_moved.iter().any(Option::is_some) {
+            self.refuse("\"stack-protector-guard\" is only supported with the C library's own secret");
+        }
+        if !is_in_global && self.could_select(Op::StackGuard, &[]) {
+            return self.required(Op::StackGuard, Ty::I64, &[]);
+        }
+        let secret = self.module.find_or_add_global(STACK_GUARD, || Global::variable(STACK_GUARD, Type::PTR));
+        let address = self.global_address(secret);
+        self.load_with(Op::Load, Ty::I64, address, true)
+    }
+
+    pub(super) fn set_stack_protector(&mut self, secret: Value, guard: Value) {
+        let (secret, guard) = (self.one(secret), self.one(guard));
+        if let Some((slot, _)) = self.graph.stack_address(guard)
+            && self.mir.slots[slot].place == SlotPlace::Local
+        {
+            self.mir.slots[slot].place = SlotPlace::Guarded;
+        }
+        self.store(secret, guard);
+    }
+
+    /// What the stack pointer has to be rounded down to, if the caller's alignment isn't enough or can't be trusted.
+    fn realignment(&self) -> Option<u32> {
+        let (attrs, usual) = (self.module.function_attrs(self.func.id), self.target.facts.stack.align as u32);
+        let objects = self.mir.slots.values().filter(|slot| matches!(slot.place, SlotPlace::Local | SlotPlace::Guarded));
+        let asked = attrs.stack_align.map(|align| align.bytes().min(1 << 30) as u32);
+        let asked = asked.or(attrs.string("stackrealign").map(|_| usual)).map(|align| align.max(usual));
+        objects.map(|slot| slot.align).filter(|&align| align > usual).max().max(asked)
     }
 
     /// An address at a distance from the caller's stack pointer.
@@ -90,8 +131,8 @@ impl Legaliser<'_> {
             let word = self.graph.stack_address(address).map(|(slot, offset)| (slot, offset + root.offset as i32));
             self.mir.slot_roots.extend(word);
         }
-        let is_realigned =
-            self.mir.slots.values().any(|slot| slot.place == SlotPlace::Local && slot.align > rules.align as u32);
+        self.mir.frame.realign_to = self.realignment();
+        let is_realigned = self.mir.frame.realign_to.is_some();
         let (wanted, span) = (self.wants_frame_pointer(), self.module.global(self.func.id).span);
         let reserved = RegSet::of(self.target.facts.reserved);
         let frame = &mut self.mir.frame;

@@ -1,0 +1,1 @@
+extern "C" void throw_one() { throw 1; }
