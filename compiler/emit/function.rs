@@ -168,7 +168,8 @@ impl<'a> Writer<'a> {
 
     fn find_indirect_targets(&mut self) {
         let func = self.func;
-        let is_reached = |&&block: &&MBlock| func.blocks[block].is_landing_pad || func.blocks[block].address_of.is_some();
+        let is_reached =
+            |&&block: &&MBlock| func.blocks[block].is_landing_pad || func.blocks[block].address_of.is_some();
         let targets = func.order.iter().filter(is_reached).chain(func.jump_tables.iter().flatten());
         self.notes.indirect_targets.extend(targets.copied());
     }

@@ -15,14 +15,6 @@ def PUSH_PAIR : Inst<(outs), (ins GPR64:$t, GPR64:$u, pair_distance:$bytes), "st
 def POP_PAIR : Inst<(outs GPR64:$t, GPR64:$u), (ins pair_distance:$bytes), "ldp $t, $u, [sp], #$bytes",
                     (cat 0b1010100011, (cut $bytes, 9, 3), (u5 $u), 0b11111, (u5 $t))>;
 
-def pair_bytes : Imm<[{ v % 16 == 0 && (16..512).contains(&v) }], [{ v / 8 }]>;
-def minus_pair_bytes : Imm<[{ v % 16 == 0 && (-512..0).contains(&v) }], [{ v / 8 }]>;
-def STPX_down : Inst<(outs), (ins GPR64:$t, GPR64:$u, minus_pair_bytes:$offset), "stp $t, $u, [sp, #$offset]!",
-                     (cat 0b1010100110, (u7 $offset), (u5 $u), 0b11111, (u5 $t))>;
-def PUSH_PAIR : Macro<(outs), (ins GPR64:$t, GPR64:$u, pair_bytes:$bytes), (STPX_down $t, $u, (negated $bytes))>;
-def POP_PAIR : Inst<(outs GPR64:$t, GPR64:$u), (ins pair_bytes:$bytes), "ldp $t, $u, [sp], #$bytes",
-                    (cat 0b1010100011, (u7 $bytes), (u5 $u), 0b11111, (u5 $t))>;
-
 def READ_SP : Macro<(outs GPR64sp:$d), (ins), (ADDXi $d, SP, 0), (stack_pointer)>;
 def WRITE_SP : Macro<(outs), (ins GPR64sp:$n), (ADDXi SP, $n, 0), (set_stack_pointer $n)>;
 

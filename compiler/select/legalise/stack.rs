@@ -55,7 +55,8 @@ impl Legaliser<'_> {
     pub(super) fn stack_guard(&mut self) -> Id {
         let place = self.module.flag("stack-protector-guard");
         let is_in_global = matches!(place, Some(FlagValue::String(place)) if &**place == "global");
-        let is_moved = ["reg", "offset", "symbol"].map(|part| self.module.flag(&format!("stack-protector-guard-{part}")));
+        let is_moved =
+            ["reg", "offset", "symbol"].map(|part| self.module.flag(&format!("stack-protector-guard-{part}")));
         if is_moved.iter().any(Option::is_some) {
             self.refuse("\"stack-protector-guard\" is only supported with the C library's own secret");
         }
@@ -80,7 +81,8 @@ impl Legaliser<'_> {
     /// What the stack pointer has to be rounded down to, if the caller's alignment isn't enough or can't be trusted.
     fn realignment(&self) -> Option<u32> {
         let (attrs, usual) = (self.module.function_attrs(self.func.id), self.target.facts.stack.align as u32);
-        let objects = self.mir.slots.values().filter(|slot| matches!(slot.place, SlotPlace::Local | SlotPlace::Guarded));
+        let objects =
+            self.mir.slots.values().filter(|slot| matches!(slot.place, SlotPlace::Local | SlotPlace::Guarded));
         let asked = attrs.stack_align.map(|align| align.bytes().min(1 << 30) as u32);
         let asked = asked.or(attrs.string("stackrealign").map(|_| usual)).map(|align| align.max(usual));
         objects.map(|slot| slot.align).filter(|&align| align > usual).max().max(asked)

@@ -55,7 +55,8 @@ impl Protection {
 
     pub fn risk_of(self, module: &Module, func: &Function, alloca: Value) -> Option<Risk> {
         let is_counted = func.as_uint(func.operand(alloca)) != Some(1);
-        let counted = is_counted.then(|| self.risk_of_size(func.alloca_size(&module.types, alloca).unwrap_or(u64::MAX)));
+        let counted =
+            is_counted.then(|| self.risk_of_size(func.alloca_size(&module.types, alloca).unwrap_or(u64::MAX)));
         let risk = counted.max(self.risk_of_type(&module.types, func.alloca(alloca).ty));
         risk.filter(|&risk| risk == Risk::LargeArray || self.level != Level::Buffers)
     }
