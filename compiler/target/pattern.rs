@@ -53,7 +53,10 @@ pub enum Build {
     /// An entry of [`Target::calcs`](super::Target::calcs), and how many operands follow.
     Calc(u16, u8),
     // One operand follows each of these.
-    Cut { high: u8, low: u8 },
+    Cut {
+        high: u8,
+        low: u8,
+    },
     Opposite,
     Fixup(FixupId),
     Name(u8),

@@ -27,5 +27,6 @@ foreach s = ValueSizes in {
   defvar withItself = !if(s.RexW, NOP1.Body, RM<s, 0x87>.Body);
   def XCHG#s.Width#rr : Inst<(outs s.Regs:$r, s.Regs:$rm), (ins (tied $a, $r), (tied $b, $rm)),
     "xchg"#s.Suffix#" $r, $rm",
-    (when EAX:$r, (when EAX:$rm, withItself, withFirst), (when EAX:$rm, PlusR<s.RexW, 0, 0x90>.Body, RM<s, 0x87>.Body))>;
+    (when EAX:$r, (when EAX:$rm, withItself, withFirst),
+                  (when EAX:$rm, PlusR<s.RexW, 0, 0x90>.Body, RM<s, 0x87>.Body))>;
 }

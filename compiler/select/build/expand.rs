@@ -1,6 +1,6 @@
 //! Applies the tree rules of the descriptions, and replaces operations that the target lacks.
 
-use super::Builder;
+use super::{Builder, joined};
 use crate::select::graph::{Id, Node};
 use crate::select::matcher::{Bindings, Matcher, evaluate};
 use crate::target::{Build, Op, Pattern, Ty};
@@ -49,12 +49,17 @@ impl Builder<'_> {
     fn replacement_node(&mut self, rule: &mut Replacement, op: Op, ty: Ty) -> Id {
         let mut args = [Id::NONE; 4];
         for index in 0..op.arity() {
-            let operand_type = if gives_flags(op) && index == 1 { self.ty(args[0]) } else { ty };
+            let operand_type = match op {
+                _ if gives_flags(op) && index == 1 => self.ty(args[0]),
+                Op::ShlAll | Op::LshrAll | Op::AshrAll => Ty::I32,
+                _ => ty,
+            };
             args[index] = self.replacement(rule, operand_type);
         }
         match op {
             _ if gives_flags(op) => self.append(Node::new(op, Ty::Flags, args, 0)),
             Op::Select => self.choose(self.test_of(args[0], args[1]), args[2], args[3]),
+            Op::Fconst if ty.is_vector() => self.constant_bits(ty, joined(Ty::V2i64, [self.graph[args[0]].bits; 2])),
             Op::Fconst => {
                 self.constant_bits(ty, self.graph[args[0]].bits as u128 & u128::MAX >> (128 - 8 * ty.bytes()))
             }
@@ -68,11 +73,13 @@ impl Builder<'_> {
         let Node { op, ty, args, .. } = self.graph[id];
         let (rules, can) = (self.target.expansions.rooted_at(op), self.can);
         let is_legal = move |step: &Build| match *step {
-            Build::Node(op, None) => op == Op::Select || gives_flags(op) || can.is_legal(op, ty, ty),
+            Build::Node(op, None) => {
+                matches!(op, Op::Select | Op::Fconst) || gives_flags(op) || can.is_legal(op, ty, ty)
+            }
             _ => true,
         };
         self.apply_first(rules.iter().filter(|rule| rule.to.iter().all(is_legal)), id)
-            .or_else(|| self.expand_with_bit_tricks(op, ty, args))
+            .or_else(|| (!ty.is_vector()).then(|| self.expand_with_bit_tricks(op, ty, args))?)
             .or_else(|| self.expand_to_library_call(op, ty, &args[..op.arity()]))
             .or_else(|| self.apply_first(rules.iter().rev(), id))
             .unwrap_or_else(|| {

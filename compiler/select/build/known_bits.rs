@@ -33,6 +33,8 @@ impl Builder<'_> {
             Op::Zext | Op::Trunc => zeros(0),
             Op::Set => !1,
             Op::Clz | Op::Ctz | Op::Popcount => !low_bits(7),
+            Op::ExtractLane => !low_bits(self.ty(node.args[0]).lane_bits()),
+            Op::LaneSigns => !low_bits(self.ty(node.args[0]).lane_count()),
             Op::Zload8 => !0xff,
             Op::Zload16 => !0xffff,
             Op::Zload32 => !0xffff_ffff,

@@ -11,6 +11,7 @@ mod known_bits;
 mod library;
 mod memory;
 mod simplify;
+mod vector;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -18,13 +19,14 @@ use smallvec::SmallVec;
 pub use self::abi::{Argument, Assigner, Place};
 pub use self::calls::{CallTarget, Outgoing, ResultRegisters};
 pub use self::compare::Test;
+pub use self::vector::{Packed, REGISTER_BITS, joined};
 use super::capabilities::Capabilities;
 use super::graph::{Attachment, Extra, Graph, Id, Node, SymbolRef, is_integer, low_bits, width};
 use super::matcher::Matcher;
 use crate::error::Error;
 use crate::ir::Module;
 use crate::mir::{self, PoolConstant, SiteId, Traits};
-use crate::target::{MBlock, Op, Opcode, Symbol, SymbolKind, Target, Ty};
+use crate::target::{MBlock, Op, Opcode, Pattern, Symbol, SymbolKind, Target, Ty};
 
 /// The nodes that hold one value.
 pub type Parts = SmallVec<[Id; 4]>;
@@ -155,7 +157,7 @@ impl<'a> Builder<'a> {
         if is_integer(ty) {
             return self.int(ty, bits as i64);
         }
-        if bits == 0 || ty.bytes() <= 8 {
+        if bits == 0 || ty.bytes() <= 8 || (ty.is_vector() && bits == bits.rotate_left(64)) {
             let operand = self.int(if ty == Ty::F32 { Ty::I32 } else { Ty::I64 }, bits as i64);
             let node = self.append(Node::floating(Op::Fconst, ty, operand, 0));
             if self.has_pattern(node) {
@@ -184,7 +186,11 @@ impl<'a> Builder<'a> {
 
     /// Whether a pattern takes this very node, with its constants, whatever its other operands are.
     pub fn has_pattern(&self, id: Id) -> bool {
-        Matcher::new(self.target, self.graph, |inner| self.graph[inner].floats).best(self.can, id).is_some()
+        self.pattern_for(id).is_some()
+    }
+
+    fn pattern_for(&self, id: Id) -> Option<&'static Pattern> {
+        Matcher::new(self.target, self.graph, |inner| self.graph[inner].floats).best(self.can, id)
     }
 
     /// Adds a node if some pattern takes it, and neither simplifies nor expands it.
@@ -217,6 +223,11 @@ impl<'a> Builder<'a> {
         }
         if is_integer(ty)
             && let Some(simpler) = self.simplify(op, ty, args)
+        {
+            return simpler;
+        }
+        if ty.is_vector()
+            && let Some(simpler) = self.simplify_vector(op, ty, args)
         {
             return simpler;
         }
