@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use cairn::transform::Pass;
 use cairn::{FileType, FramePointer, GcRoots, Options, RelocationModel, StackMapFormat};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::files::{Destination, STANDARD_STREAM};
@@ -27,10 +28,13 @@ fn with_two_dashes(argument: OsString) -> OsString {
 }
 
 fn command() -> Command {
+    let passes = Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.description()));
+    let passes =
+        valued("passes", "A,B", "The passes, under LLVM's names").value_parser(PossibleValuesParser::new(passes));
     let opt = Command::new("opt").about("Run IR passes and print LLVM text").args([
         input_argument(),
         output_flag("Where the text goes [default: standard output]"),
-        valued("passes", "A,B", "The passes, under LLVM's names").value_delimiter(',').action(ArgAction::Append),
+        passes.value_delimiter(',').action(ArgAction::Append),
         threads_flag(),
         Arg::new("text").short('S').action(ArgAction::SetTrue).help("Print text, as is always done"),
     ]);
@@ -151,7 +155,7 @@ pub fn destination(matches: &ArgMatches, file_type: FileType) -> Option<Destinat
 }
 
 pub fn passes(matches: &ArgMatches) -> Vec<&str> {
-    strings(matches, "passes").filter(|name| !name.is_empty()).collect()
+    strings(matches, "passes").collect()
 }
 
 pub fn threads(matches: &ArgMatches) -> Option<NonZeroUsize> {

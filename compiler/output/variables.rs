@@ -135,10 +135,11 @@ impl<'m> Builder<'m> {
 
     fn store_piece(&mut self, id: SectionId, offset: u64, piece: Piece<'_>) -> Result<()> {
         let section = &mut self.object.sections[id];
-        if !section.header.is_stored() {
-            return Err(Error::new(format!("the section {} can hold only zeros", section.header.name)));
-        }
         match piece {
+            Piece::Bytes(bytes) if bytes.iter().all(|&byte| byte == 0) => {}
+            _ if !section.header.is_stored() => {
+                return Err(Error::new(format!("the section {} can hold only zeros", section.header.name)));
+            }
             Piece::Bytes(bytes) => section.bytes[offset as usize..][..bytes.len()].copy_from_slice(bytes),
             Piece::Address { size, target, minus, addend } => {
                 let facts = &self.object.target.facts;
