@@ -16,6 +16,7 @@
 //! reverse postorder. A landing pad may then be reached by a jump too, from a pad that the allocator put on its edge.
 
 mod control;
+mod rename;
 mod site;
 
 use std::ops::Range;

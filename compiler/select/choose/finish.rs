@@ -34,12 +34,7 @@ pub fn finish(mir: &mut Function, renames: &mut Renames) {
     }
     mir.insts.truncate(kept as usize);
     if kept < total {
-        for operand in &mut mir.operands {
-            if let Operand::Virtual(register, ..) = operand {
-                *register = renames.to[register.index()];
-            }
-        }
-        mir.vreg_lists.iter_mut().for_each(|register| *register = renames.to[register.index()]);
+        mir.rename_registers(&renames.to);
     }
 }
 

@@ -3,6 +3,7 @@
 use smallvec::smallvec;
 
 use super::Legaliser;
+use super::half::is_half;
 use super::integer::operation_of;
 use super::parts::word_type;
 use crate::ir::{FloatPredicate, Opcode, Type, TypeKind};
@@ -13,7 +14,7 @@ use crate::target::{Condition, Op, Ty};
 impl Legaliser<'_> {
     /// Whether operations on a type are operations of the graph. Refuses it otherwise.
     fn has_arithmetic(&mut self, ty: Type) -> bool {
-        let is_known = !matches!(ty.kind(), TypeKind::Half | TypeKind::BFloat | TypeKind::PpcFp128);
+        let is_known = ty.kind() != TypeKind::PpcFp128;
         if !is_known {
             self.refuse(format!("arithmetic on {ty:?} is not supported"));
         }
@@ -22,6 +23,9 @@ impl Legaliser<'_> {
 
     /// Any operation whose operands and result have the type `ty`.
     pub(super) fn float_operation(&mut self, op: Op, ty: Type, operands: &[&[Id]]) -> Parts {
+        if is_half(ty) {
+            return self.half_operation(op, ty, operands);
+        }
         if !self.has_arithmetic(ty) {
             return operands[0].into();
         }
@@ -43,6 +47,10 @@ impl Legaliser<'_> {
             [Foeq, Fogt, Foge, Folt, Fole, Fone, Ford, Funo, Fueq, Fugt, Fuge, Fult, Fule, Fune];
         if matches!(predicate, FloatPredicate::False | FloatPredicate::True) || !self.has_arithmetic(ty) {
             return self.int(Ty::I32, (predicate == FloatPredicate::True).into());
+        }
+        if is_half(ty) {
+            let [left, right] = [left, right].map(|value| self.widen_half(ty, value[0]));
+            return self.compare_reals(predicate, Type::FLOAT, &[left], &[right]);
         }
         let condition = CONDITIONS[predicate as usize - 1];
         // `ord` and `uno` come with a constant that is never a NaN, which needn't be loaded.
@@ -74,6 +82,9 @@ impl Legaliser<'_> {
 
     /// A cast from or to a float that changes the bits.
     pub(super) fn convert_float(&mut self, opcode: Opcode, from: Type, to: Type, value: &[Id]) -> Parts {
+        if is_half(from) || is_half(to) {
+            return self.convert_half(opcode, from, to, value);
+        }
         if ![from, to].into_iter().all(|ty| ty.is_int() || self.has_arithmetic(ty)) {
             return self.undefined_parts(to);
         }

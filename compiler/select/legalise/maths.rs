@@ -3,6 +3,8 @@
 use smallvec::smallvec;
 
 use super::Legaliser;
+use super::format::Format;
+use super::half::is_half;
 use super::parts::word_type;
 use crate::ir::{FloatPredicate, IntPredicate, Intrinsic, Opcode, Type, TypeKind};
 use crate::select::build::Parts;
@@ -61,6 +63,9 @@ impl Legaliser<'_> {
         if let Some(op) = float_operation_of(intrinsic) {
             return Some(self.float_operation(op, ty, args));
         }
+        if is_half(ty) && !matches!(intrinsic, IsFpClass | Minimum | Maximum) {
+            return self.intrinsic_on_halves(intrinsic, result, ty, args);
+        }
         let ignores_zero = |this: &Self| this.graph.constant(args[1][0]) == Some(1);
         Some(match intrinsic {
             Abs => self.absolute(ty, args[0]),
@@ -103,6 +108,20 @@ impl Legaliser<'_> {
             IsFpClass => smallvec![self.classify(ty, args[0], self.graph.unsigned(args[1][0])?)],
             _ => return None,
         })
+    }
+
+    fn intrinsic_on_halves(&mut self, intrinsic: Intrinsic, result: Type, ty: Type, args: &[&[Id]]) -> Option<Parts> {
+        use Intrinsic::*;
+        let reals = if matches!(intrinsic, PowI | Ldexp) { 1 } else { args.len() };
+        let floats: Parts = args[..reals].iter().map(|value| self.widen_half(ty, value[0])).collect();
+        let args: Vec<&[Id]> = floats.chunks(1).chain(args[reals..].iter().copied()).collect();
+        let mut parts = self.pure_intrinsic(intrinsic, if result == ty { Type::FLOAT } else { result }, Type::FLOAT, &args)?;
+        for part in &mut parts {
+            if self.ty(*part) == Ty::F32 {
+                *part = self.narrow_to_half(Type::FLOAT, ty, &[*part])[0];
+            }
+        }
+        Some(parts)
     }
 
     fn order(&mut self, greater: IntPredicate, result: Type, ty: Type, args: &[&[Id]]) -> Parts {
@@ -235,32 +254,3 @@ impl Legaliser<'_> {
     }
 }
 
-/// Where the fields of a float lie. A pair of doubles is described by its first.
-struct Format {
-    bits: u32,
-    exponent_position: u32,
-    fraction_bits: u32,
-}
-
-impl Format {
-    fn of(ty: Type) -> Format {
-        let (bits, exponent_position, fraction_bits) = match ty.kind() {
-            TypeKind::Half => (16, 10, 10),
-            TypeKind::BFloat => (16, 7, 7),
-            TypeKind::Float => (32, 23, 23),
-            TypeKind::X86Fp80 => (80, 64, 63),
-            TypeKind::Fp128 => (128, 112, 112),
-            _ => (64, 52, 52),
-        };
-        Format { bits, exponent_position, fraction_bits }
-    }
-
-    fn max_exponent(&self) -> u128 {
-        (1 << (self.bits - 1 - self.exponent_position)) - 1
-    }
-
-    /// A fraction of zero, with the leading one where the format spells it out.
-    fn with_exponent(&self, biased: u128) -> u128 {
-        biased << self.exponent_position | u128::from(self.exponent_position > self.fraction_bits) << self.fraction_bits
-    }
-}

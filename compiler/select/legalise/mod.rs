@@ -13,6 +13,8 @@ mod constant;
 mod entry;
 mod exception;
 mod float;
+mod format;
+mod half;
 mod indirect;
 mod integer;
 mod intrinsic;
