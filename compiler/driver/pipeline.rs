@@ -9,7 +9,7 @@ use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
 use crate::frame::{Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
-use crate::optimise::BlockLayout;
+use crate::optimise::{BlockLayout, ConstantPlacement};
 use crate::select::{self, Selector};
 use crate::target::{Features, Target};
 use crate::transform::{self, Transformer};
@@ -39,9 +39,11 @@ pub(super) struct Context {
     transformer: Transformer,
     features: FxHashMap<FnAttrsId, Features>,
     selector: Selector,
+    constants: ConstantPlacement,
     layout: BlockLayout,
     frame: Frame,
     emitter: Emitter,
+    allocator: crate::regalloc::Allocator,
     pub report: Report,
 }
 
@@ -63,6 +65,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "read", leaves: Form::Ir, run: Context::read },
     Pass { name: "transform", leaves: Form::Ir, run: Context::transform },
     Pass { name: "select", leaves: Form::Machine, run: Context::select },
+    Pass { name: "constants", leaves: Form::Machine, run: Context::place_constants },
     Pass { name: "allocate", leaves: Form::Machine, run: Context::allocate },
     Pass { name: "layout", leaves: Form::Machine, run: Context::order_blocks },
     Pass { name: "frame", leaves: Form::Machine, run: Context::lay_out_frame },
@@ -102,9 +105,11 @@ impl Context {
             transformer: Transformer::default(),
             features: FxHashMap::default(),
             selector: Selector::default(),
+            constants: ConstantPlacement::default(),
             layout: BlockLayout::default(),
             frame: Frame::default(),
             emitter: Emitter::default(),
+            allocator: Default::default(),
             report: Report::new(session.options),
         }
     }
@@ -193,9 +198,19 @@ impl Context {
         Ok(())
     }
 
+    fn place_constants(&mut self, job: &Job<'_>) -> Result<()> {
+        if job.options.optimise {
+            self.constants.run(&mut self.mir);
+        }
+        Ok(())
+    }
+
     fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
+        let roots_in_registers = job.options.gc_roots == super::GcRoots::Registers;
+        let options = crate::regalloc::Options { optimise: job.options.optimise, roots_in_registers };
+        self.allocator.allocate(&mut self.mir, options)?;
         self.count(job, "machine instructions after allocate", Context::machine_size);
-        Err(Error::new("register allocation is not connected yet"))
+        Ok(())
     }
 
     fn order_blocks(&mut self, job: &Job<'_>) -> Result<()> {

@@ -76,7 +76,9 @@ impl ConstantPlacement {
                 let inst = &func.insts[index as usize];
                 if inst.site.is_some() {
                     after_call = index + 1;
-                } else if let Some(output) = constant_output(func, inst).filter(|output| self.is_shareable[output.index()]) {
+                } else if let Some(output) =
+                    constant_output(func, inst).filter(|output| self.is_shareable[output.index()])
+                {
                     is_changed |= self.place(func, Known { inst: index, block }, output, after_call);
                 }
             }
@@ -98,7 +100,8 @@ impl ConstantPlacement {
                     let last = &mut self.after_last_call[block.index()];
                     *last = (*last).max(index + 1);
                 } else if let Some(output) = constant_output(func, inst) {
-                    candidates += u32::from(self.is_shareable[output.index()]) * (1 + u32::from(func.blocks[block].loop_depth));
+                    candidates +=
+                        u32::from(self.is_shareable[output.index()]) * (1 + u32::from(func.blocks[block].loop_depth));
                 } else {
                     for operand in func.operands_of(inst) {
                         if let Operand::Virtual(register, Role::Use, Constraint::Class(_)) = operand {
@@ -163,11 +166,13 @@ impl ConstantPlacement {
 
     /// Says whether the instruction leaves its place.
     fn place(&mut self, func: &Function, here: Known, output: VReg, after_call: u32) -> bool {
-        let identity = |index: u32| (func.insts[index as usize].opcode, &func.operands_of(&func.insts[index as usize])[1..]);
+        let identity =
+            |index: u32| (func.insts[index as usize].opcode, &func.operands_of(&func.insts[index as usize])[1..]);
         let preheader = self.lift_target(func, here.block);
         let key = (FxBuildHasher.hash_one(identity(here.inst)), preheader);
         let twin = self.known.get(&key).filter(|&&known| {
-            identity(known.inst) == identity(here.inst) && (preheader.is_some() || self.reaches(known, here.block, after_call))
+            identity(known.inst) == identity(here.inst)
+                && (preheader.is_some() || self.reaches(known, here.block, after_call))
         });
         let twin = twin.and_then(|known| constant_output(func, &func.insts[known.inst as usize]));
         if let Some(twin) = twin.filter(|&twin| func.vregs[twin].ty == func.vregs[output].ty) {

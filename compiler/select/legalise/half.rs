@@ -28,11 +28,13 @@ impl Legaliser<'_> {
         let magnitude = self.binary_imm(Op::And, value, 0x7fff);
         let aligned = self.binary_imm(Op::Shl, magnitude, 13);
         // Multiplying moves the exponent to its new bias, and normalises a subnormal on the way.
-        let (small, scale) = (self.bitcast(Ty::F32, aligned), self.constant_bits(Ty::F32, 2f32.powi(112).to_bits().into()));
+        let (small, scale) =
+            (self.bitcast(Ty::F32, aligned), self.constant_bits(Ty::F32, 2f32.powi(112).to_bits().into()));
         let finite = self.binary(Op::Fmul, small, scale);
         let (finite, special) = (self.bitcast(Ty::I32, finite), self.binary_imm(Op::Or, aligned, 0x7f80_0000));
         let is_special = self.compare_imm(Condition::Uge, magnitude, 0x7c00);
-        let (unsigned, sign) = (self.choose(is_special, special, finite), self.binary_imm(Op::And, raised, i32::MIN.into()));
+        let (unsigned, sign) =
+            (self.choose(is_special, special, finite), self.binary_imm(Op::And, raised, i32::MIN.into()));
         let bits = self.binary(Op::Or, unsigned, sign);
         self.bitcast(Ty::F32, bits)
     }
@@ -40,7 +42,8 @@ impl Legaliser<'_> {
     /// Rounds a wider float to the nearest value of `ty`.
     pub(super) fn narrow_to_half(&mut self, from: Type, ty: Type, value: &[Id]) -> Parts {
         let format = Format::of(ty);
-        let (fraction_bits, infinity) = (i64::from(format.fraction_bits), format.with_exponent(format.max_exponent()) as i64);
+        let (fraction_bits, infinity) =
+            (i64::from(format.fraction_bits), format.with_exponent(format.max_exponent()) as i64);
         let least_exponent = DOUBLE_BIAS + 1 - (format.max_exponent() / 2) as i64;
         let bits = self.double_rounded_to_odd(from, value);
         let magnitude = self.binary_imm(Op::And, bits, i64::MAX);
@@ -70,13 +73,15 @@ impl Legaliser<'_> {
     /// The bits of the nearest double, made odd if it isn't exact, so that rounding it again is as good as rounding once.
     fn double_rounded_to_odd(&mut self, from: Type, value: &[Id]) -> Id {
         let opcode = if from == Type::FLOAT { Opcode::FpExt } else { Opcode::FpTrunc };
-        let double = if from == Type::DOUBLE { value.into() } else { self.convert_float(opcode, from, Type::DOUBLE, value) };
+        let double =
+            if from == Type::DOUBLE { value.into() } else { self.convert_float(opcode, from, Type::DOUBLE, value) };
         let bits = self.bitcast(Ty::I64, double[0]);
         if from.bits() <= 64 {
             return bits;
         }
         let back = self.convert_float(Opcode::FpExt, Type::DOUBLE, from, &double);
-        let [above, below] = [FloatPredicate::Ogt, FloatPredicate::Olt].map(|predicate| self.compare_reals(predicate, from, &back, value));
+        let [above, below] = [FloatPredicate::Ogt, FloatPredicate::Olt]
+            .map(|predicate| self.compare_reals(predicate, from, &back, value));
         let zero = self.int(Ty::I64, 0);
         let is_negative = self.compare_integers(IntPredicate::Slt, Type::I64, &[bits], &[zero]);
         let (overshot, inexact) = (self.choose_boolean(is_negative, below, above), self.binary(Op::Or, above, below));
@@ -91,14 +96,16 @@ impl Legaliser<'_> {
             Op::Fneg => return smallvec![self.binary_imm(Op::Xor, value, 0x8000)],
             Op::Fabs => return smallvec![self.binary_imm(Op::And, value, 0x7fff)],
             Op::Fcopysign => {
-                let (magnitude, sign) = (self.binary_imm(Op::And, value, 0x7fff), self.binary_imm(Op::And, operands[1][0], 0x8000));
+                let (magnitude, sign) =
+                    (self.binary_imm(Op::And, value, 0x7fff), self.binary_imm(Op::And, operands[1][0], 0x8000));
                 return smallvec![self.binary(Op::Or, magnitude, sign)];
             }
             _ => {}
         }
         // A float has enough digits for one operation to round as if it were done directly, unless that is fused.
         let wide = if op == Op::Fma { Type::DOUBLE } else { Type::FLOAT };
-        let operands: Parts = operands.iter().flat_map(|value| self.convert_float(Opcode::FpExt, ty, wide, value)).collect();
+        let operands: Parts =
+            operands.iter().flat_map(|value| self.convert_float(Opcode::FpExt, ty, wide, value)).collect();
         let result = self.builder.node(op, self.builder.ty(operands[0]), &operands);
         self.narrow_to_half(wide, ty, &[result])
     }
@@ -107,7 +114,11 @@ impl Legaliser<'_> {
     pub(super) fn convert_half(&mut self, opcode: Opcode, from: Type, to: Type, value: &[Id]) -> Parts {
         if is_half(from) {
             let float = [self.widen_half(from, value[0])];
-            return if to == Type::FLOAT { Parts::from_slice(&float) } else { self.convert_float(opcode, Type::FLOAT, to, &float) };
+            return if to == Type::FLOAT {
+                Parts::from_slice(&float)
+            } else {
+                self.convert_float(opcode, Type::FLOAT, to, &float)
+            };
         }
         if from.is_float() {
             return self.narrow_to_half(from, to, value);

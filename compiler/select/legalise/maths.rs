@@ -115,7 +115,8 @@ impl Legaliser<'_> {
         let reals = if matches!(intrinsic, PowI | Ldexp) { 1 } else { args.len() };
         let floats: Parts = args[..reals].iter().map(|value| self.widen_half(ty, value[0])).collect();
         let args: Vec<&[Id]> = floats.chunks(1).chain(args[reals..].iter().copied()).collect();
-        let mut parts = self.pure_intrinsic(intrinsic, if result == ty { Type::FLOAT } else { result }, Type::FLOAT, &args)?;
+        let mut parts =
+            self.pure_intrinsic(intrinsic, if result == ty { Type::FLOAT } else { result }, Type::FLOAT, &args)?;
         for part in &mut parts {
             if self.ty(*part) == Ty::F32 {
                 *part = self.narrow_to_half(Type::FLOAT, ty, &[*part])[0];
@@ -253,4 +254,3 @@ impl Legaliser<'_> {
         any
     }
 }
-
