@@ -101,10 +101,10 @@ impl Verifier {
     #[inline]
     fn check_inst(&mut self, module: &Module, func: &Function, block: Block, inst: Value) -> Result<()> {
         let opcode = func.opcode(inst);
-        for (position, &operand) in func.operands(inst).iter().enumerate() {
-            if position > 0 || !opcode.is_call() || func.opcode(operand) != Opcode::InlineAsm {
-                self.check_use(func, operand, block)?;
-            }
+        let operands = func.operands(inst);
+        let calls_asm = opcode.is_call() && func.opcode(operands[0]) == Opcode::InlineAsm;
+        for &operand in &operands[usize::from(calls_asm)..] {
+            self.check_use(func, operand, block)?;
         }
         self.defined[inst.index()] = true;
         if opcode.is_call() {
@@ -180,22 +180,25 @@ impl Verifier {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_use(&self, func: &Function, value: Value, user: Block) -> Result<()> {
-        let Some(home) = func.block_of(value) else {
-            return if func.opcode(value) < Opcode::Aggregate && func.opcode(value) != Opcode::Param {
-                Ok(())
-            } else {
-                check_constant(func, value)
-            };
+        let opcode = func.opcode(value);
+        let is_plainly_fine = match func.block_of(value) {
+            None => opcode < Opcode::Aggregate && opcode != Opcode::Param,
+            Some(_) if opcode == Opcode::Invoke => false,
+            Some(home) if home == user => self.defined[value.index()],
+            Some(home) => self.dominators.dominates(home.as_u32(), user.as_u32()),
         };
-        let dominates = match func.opcode(value) {
-            Opcode::Invoke => func.edges(home).first().is_some_and(|normal| {
-                self.entries[normal.target.index()] == 1 && self.dominates(home, normal.target, user)
-            }),
-            _ if home == user => self.defined[value.index()],
-            _ => self.dominators.dominates(home.as_u32(), user.as_u32()),
-        };
+        if is_plainly_fine { Ok(()) } else { self.check_rare_use(func, value, user) }
+    }
+
+    #[inline(never)]
+    fn check_rare_use(&self, func: &Function, value: Value, user: Block) -> Result<()> {
+        let Some(home) = func.block_of(value) else { return check_constant(func, value) };
+        // The result of an invoke exists only along its normal edge.
+        let normal = func.edges(home).first().filter(|_| func.opcode(value) == Opcode::Invoke);
+        let dominates = normal
+            .is_some_and(|edge| self.entries[edge.target.index()] == 1 && self.dominates(home, edge.target, user));
         let holds = dominates || !self.graph.is_reachable(user.as_u32());
         require(holds, "the definition of an operand does not dominate this use")
     }

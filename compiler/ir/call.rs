@@ -74,19 +74,19 @@ keyword_enum! {
     #[derive(Default)]
     TailKind {
         #[default]
-        None = "",
-        Tail = "tail",
-        MustTail = "musttail",
-        NoTail = "notail",
+        None = b"",
+        Tail = b"tail",
+        MustTail = b"musttail",
+        NoTail = b"notail",
     }
 }
 
 keyword_enum! {
     /// The kinds of operand bundle. The readers drop those of `llvm.assume` and refuse all others.
     BundleTag {
-        Deopt = "deopt",
-        GcTransition = "gc-transition",
-        GcLive = "gc-live",
+        Deopt = b"deopt",
+        GcTransition = b"gc-transition",
+        GcLive = b"gc-live",
     }
 }
 
@@ -124,10 +124,10 @@ impl CallSite {
 keyword_flags! {
     /// The options of inline assembly.
     AsmFlags: u8 {
-        SIDE_EFFECT = "sideeffect",
-        ALIGN_STACK = "alignstack",
-        INTEL_DIALECT = "inteldialect",
-        UNWIND = "unwind",
+        SIDE_EFFECT = b"sideeffect",
+        ALIGN_STACK = b"alignstack",
+        INTEL_DIALECT = b"inteldialect",
+        UNWIND = b"unwind",
     }
 }
 

@@ -20,9 +20,9 @@ keyword_enum! {
     /// What a debug record says about its value.
     DebugRecordKind {
         /// It is the variable's value from here on.
-        Value = "dbg_value",
+        Value = b"dbg_value",
         /// It is the variable's address.
-        Declare = "dbg_declare",
+        Declare = b"dbg_declare",
     }
 }
 

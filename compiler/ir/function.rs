@@ -11,7 +11,11 @@ use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use super::call::Calls;
 use super::list::List;
-use super::{BlockLabel, DebugLocation, DebugRecord, GlobalId, Opcode, StackRoot, Type, Value, Values};
+use super::values::Node;
+use super::{
+    BlockLabel, DebugLocation, DebugRecord, Flags, GlobalId, Opcode, Operation, StackRoot, Type, Value, Values,
+};
+use crate::error::Span;
 
 /// A basic block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -214,6 +218,21 @@ impl Function {
     #[inline]
     pub fn append(&mut self, block: Block, inst: Value) {
         self.link(block, self.last_inst(block), inst, None);
+    }
+
+    /// Makes an instruction at the end of `block`, in one step.
+    #[inline(always)]
+    pub fn append_new(&mut self, block: Block, operation: Operation, flags: Flags, span: Span) -> Value {
+        let Operation { opcode, ty, operands, immediate } = operation;
+        let (data, Values { nodes, pool, .. }) = (&mut self.blocks[block.index()], &mut self.values);
+        let (inst, operands) = (Value::new(nodes.len()), List::new(pool, operands));
+        let (previous, next) = (std::mem::replace(&mut data.last, inst.into()), None.into());
+        match previous.expand() {
+            Some(previous) => nodes[previous.index()].next = inst.into(),
+            None => data.first = inst.into(),
+        }
+        nodes.push(Node { opcode, flags, ty, operands, immediate, span, block: block.into(), previous, next });
+        inst
     }
 
     /// Puts an instruction that is in no block just before `next`.

@@ -34,17 +34,17 @@ keyword_enum! {
     #[derive(Default)]
     Linkage {
         #[default]
-        External = "external",
-        Private = "private",
-        Internal = "internal",
-        AvailableExternally = "available_externally",
-        LinkOnce = "linkonce",
-        LinkOnceOdr = "linkonce_odr",
-        Weak = "weak",
-        WeakOdr = "weak_odr",
-        Common = "common",
-        Appending = "appending",
-        ExternWeak = "extern_weak",
+        External = b"external",
+        Private = b"private",
+        Internal = b"internal",
+        AvailableExternally = b"available_externally",
+        LinkOnce = b"linkonce",
+        LinkOnceOdr = b"linkonce_odr",
+        Weak = b"weak",
+        WeakOdr = b"weak_odr",
+        Common = b"common",
+        Appending = b"appending",
+        ExternWeak = b"extern_weak",
     }
 }
 
@@ -65,9 +65,9 @@ keyword_enum! {
     #[derive(Default)]
     Visibility {
         #[default]
-        Default = "default",
-        Hidden = "hidden",
-        Protected = "protected",
+        Default = b"default",
+        Hidden = b"hidden",
+        Protected = b"protected",
     }
 }
 
@@ -76,30 +76,30 @@ keyword_enum! {
     #[derive(Default)]
     UnnamedAddr {
         #[default]
-        None = "",
-        Global = "unnamed_addr",
-        Local = "local_unnamed_addr",
+        None = b"",
+        Global = b"unnamed_addr",
+        Local = b"local_unnamed_addr",
     }
 }
 
 keyword_enum! {
     /// How a thread-local variable is reached, from the most general way to the cheapest.
     TlsModel {
-        GeneralDynamic = "generaldynamic",
-        LocalDynamic = "localdynamic",
-        InitialExec = "initialexec",
-        LocalExec = "localexec",
+        GeneralDynamic = b"generaldynamic",
+        LocalDynamic = b"localdynamic",
+        InitialExec = b"initialexec",
+        LocalExec = b"localexec",
     }
 }
 
 keyword_enum! {
     /// How the linker chooses among comdats of one name.
     ComdatKind {
-        Any = "any",
-        ExactMatch = "exactmatch",
-        Largest = "largest",
-        NoDeduplicate = "nodeduplicate",
-        SameSize = "samesize",
+        Any = b"any",
+        ExactMatch = b"exactmatch",
+        Largest = b"largest",
+        NoDeduplicate = b"nodeduplicate",
+        SameSize = b"samesize",
     }
 }
 
@@ -148,6 +148,8 @@ pub struct Global {
     pub params: Box<[ParamAttrs]>,
     /// Set for every name that starts with `llvm.`.
     pub intrinsic: Option<Intrinsic>,
+    /// Whether the signature suits the intrinsic, once the verifier has met a call.
+    pub fits_intrinsic: OnceLock<bool>,
     pub gc: Option<Box<str>>,
     pub personality: Option<Value>,
     /// The personality of a function that had none until a pass gave it landing pads.

@@ -1,5 +1,13 @@
 //! Enums and flag sets whose members have a spelling in LLVM text. Readers and the printer share each one's table.
 
+/// Keywords are written as bytes, because matching those compiles to a decision tree.
+pub(super) const fn text(keyword: &[u8]) -> &str {
+    match str::from_utf8(keyword) {
+        Ok(text) => text,
+        Err(_) => panic!("a keyword is not UTF-8"),
+    }
+}
+
 /// Declares a fieldless enum together with the keyword of each variant.
 macro_rules! keyword_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $keyword:literal,)* }) => {
@@ -16,17 +24,17 @@ macro_rules! keyword_enum {
             /// The spelling in LLVM text.
             pub const fn keyword(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $keyword,)*
+                    $(Self::$variant => const { $crate::ir::keywords::text($keyword) },)*
                 }
             }
 
             /// The variant that is spelled `word`.
             #[inline]
             pub fn from_keyword(word: &[u8]) -> Option<Self> {
-                $(if word == $keyword.as_bytes() {
-                    return Some(Self::$variant);
-                })*
-                None
+                match word {
+                    $($keyword => Some(Self::$variant),)*
+                    _ => None,
+                }
             }
         }
 
@@ -48,7 +56,7 @@ macro_rules! keyword_flags {
         impl $name {
             /// No flag.
             pub const NONE: Self = Self(0);
-            const KEYWORDS: &[&str] = &[$($keyword,)*];
+            const KEYWORDS: &[&str] = &[$($crate::ir::keywords::text($keyword),)*];
             $crate::ir::keywords::keyword_flags!(@constants 1; $($(#[$flag_meta])* $flag)*);
 
             /// Whether every flag of `other` is set.
@@ -76,10 +84,10 @@ macro_rules! keyword_flags {
             /// The flag that is spelled `word`.
             #[inline]
             pub fn from_keyword(word: &[u8]) -> Option<Self> {
-                $(if word == $keyword.as_bytes() {
-                    return Some(Self::$flag);
-                })*
-                None
+                match word {
+                    $($keyword => Some(Self::$flag),)*
+                    _ => None,
+                }
             }
 
             /// The spellings of the flags that are set.

@@ -11,10 +11,16 @@ pub(super) struct List {
 
 impl List {
     /// Copies `items` to the end of `pool`.
-    #[inline]
+    #[inline(always)]
     pub fn new<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> List {
         let list = List { start: pool.len() as u32, len: items.len() as u32 };
-        pool.extend_from_slice(items);
+        // Most lists are so short that a call to `memcpy` would cost more than the copy.
+        match *items {
+            [] => {}
+            [a] => pool.push(a),
+            [a, b] => pool.extend_from_slice(&[a, b]),
+            _ => pool.extend_from_slice(items),
+        }
         list
     }
 

@@ -13,6 +13,7 @@ mod global;
 mod image;
 mod interner;
 mod intrinsic;
+mod intrinsic_signature;
 mod keywords;
 mod layout;
 mod list;
@@ -49,5 +50,5 @@ pub use types::{Type, TypeKind};
 pub use typing::Operation;
 pub use values::{BlockLabel, Value, Values};
 pub(crate) use verify_call::verify_call;
-pub(crate) use verify_module::verify_global;
+
 pub use verify_module::verify_globals;

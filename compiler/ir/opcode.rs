@@ -10,118 +10,118 @@ keyword_enum! {
     /// block is a constant expression.
     Opcode {
         /// A parameter of the function.
-        Arg = "argument",
+        Arg = b"argument",
         /// A parameter of a block: LLVM's phi.
-        Param = "phi",
+        Param = b"phi",
         /// An integer of up to 64 bits.
-        Int = "integer constant",
+        Int = b"integer constant",
         /// A float of up to 64 bits.
-        Float = "float constant",
+        Float = b"float constant",
         /// An integer or float of more than 64 bits.
-        Wide = "wide constant",
+        Wide = b"wide constant",
         /// The null pointer, the `none` token, or an all-zero vector or aggregate. Never an integer or a float.
-        Zero = "zeroinitializer",
-        Undef = "undef",
-        Poison = "poison",
+        Zero = b"zeroinitializer",
+        Undef = b"undef",
+        Poison = b"poison",
         /// The address of a global, plus a byte offset.
-        Global = "global",
-        BlockAddress = "blockaddress",
+        Global = b"global",
+        BlockAddress = b"blockaddress",
         /// A constant struct, array or vector: its members.
-        Aggregate = "aggregate constant",
+        Aggregate = b"aggregate constant",
         /// A constant array of integers or floats, as bytes. Only in initialisers, never in a function.
-        Data = "data constant",
+        Data = b"data constant",
         /// The callee of a call to inline assembly.
-        InlineAsm = "asm",
+        InlineAsm = b"asm",
         /// A metadata argument of an intrinsic.
-        Metadata = "metadata",
+        Metadata = b"metadata",
 
-        Add = "add",
-        Sub = "sub",
-        Mul = "mul",
-        UDiv = "udiv",
-        SDiv = "sdiv",
-        URem = "urem",
-        SRem = "srem",
-        Shl = "shl",
-        LShr = "lshr",
-        AShr = "ashr",
-        And = "and",
-        Or = "or",
-        Xor = "xor",
-        FAdd = "fadd",
-        FSub = "fsub",
-        FMul = "fmul",
-        FDiv = "fdiv",
-        FRem = "frem",
+        Add = b"add",
+        Sub = b"sub",
+        Mul = b"mul",
+        UDiv = b"udiv",
+        SDiv = b"sdiv",
+        URem = b"urem",
+        SRem = b"srem",
+        Shl = b"shl",
+        LShr = b"lshr",
+        AShr = b"ashr",
+        And = b"and",
+        Or = b"or",
+        Xor = b"xor",
+        FAdd = b"fadd",
+        FSub = b"fsub",
+        FMul = b"fmul",
+        FDiv = b"fdiv",
+        FRem = b"frem",
 
-        Trunc = "trunc",
-        ZExt = "zext",
-        SExt = "sext",
-        FpTrunc = "fptrunc",
-        FpExt = "fpext",
-        FpToUi = "fptoui",
-        FpToSi = "fptosi",
-        UiToFp = "uitofp",
-        SiToFp = "sitofp",
-        PtrToInt = "ptrtoint",
-        IntToPtr = "inttoptr",
-        Bitcast = "bitcast",
-        AddrSpaceCast = "addrspacecast",
+        Trunc = b"trunc",
+        ZExt = b"zext",
+        SExt = b"sext",
+        FpTrunc = b"fptrunc",
+        FpExt = b"fpext",
+        FpToUi = b"fptoui",
+        FpToSi = b"fptosi",
+        UiToFp = b"uitofp",
+        SiToFp = b"sitofp",
+        PtrToInt = b"ptrtoint",
+        IntToPtr = b"inttoptr",
+        Bitcast = b"bitcast",
+        AddrSpaceCast = b"addrspacecast",
 
-        FNeg = "fneg",
-        Freeze = "freeze",
-        ICmp = "icmp",
-        FCmp = "fcmp",
+        FNeg = b"fneg",
+        Freeze = b"freeze",
+        ICmp = b"icmp",
+        FCmp = b"fcmp",
         /// Condition, value if true, value if false.
-        Select = "select",
+        Select = b"select",
         /// Base, indices.
-        GetElementPtr = "getelementptr",
+        GetElementPtr = b"getelementptr",
         /// Vector, index.
-        ExtractElement = "extractelement",
+        ExtractElement = b"extractelement",
         /// Vector, element, index.
-        InsertElement = "insertelement",
+        InsertElement = b"insertelement",
         /// Two vectors and the constant mask.
-        ShuffleVector = "shufflevector",
+        ShuffleVector = b"shufflevector",
         /// Aggregate, constant i32 indices.
-        ExtractValue = "extractvalue",
+        ExtractValue = b"extractvalue",
         /// Aggregate, member, constant i32 indices.
-        InsertValue = "insertvalue",
+        InsertValue = b"insertvalue",
 
         /// Element count.
-        Alloca = "alloca",
+        Alloca = b"alloca",
         /// Address.
-        Load = "load",
+        Load = b"load",
         /// Address, value.
-        Store = "store",
+        Store = b"store",
         /// Address, value.
-        AtomicRmw = "atomicrmw",
+        AtomicRmw = b"atomicrmw",
         /// Address, expected value, new value.
-        CmpXchg = "cmpxchg",
-        Fence = "fence",
+        CmpXchg = b"cmpxchg",
+        Fence = b"fence",
         /// Address of the list.
-        VaArg = "va_arg",
+        VaArg = b"va_arg",
         /// Clauses: a pointer is a catch, an array is a filter. It is the first instruction of its block.
-        LandingPad = "landingpad",
+        LandingPad = b"landingpad",
         /// Callee, arguments, the operands of bundles.
-        Call = "call",
+        Call = b"call",
 
         /// As `Call`. Edges: normal, unwind. The result may be an argument of the normal edge.
-        Invoke = "invoke",
+        Invoke = b"invoke",
         /// As `Call`. Edges: fall-through, then the indirect targets.
-        CallBr = "callbr",
+        CallBr = b"callbr",
         /// The result, if there is one.
-        Ret = "ret",
+        Ret = b"ret",
         /// One edge.
-        Jump = "jump",
+        Jump = b"jump",
         /// Condition. Edges: true, false.
-        Branch = "br",
+        Branch = b"br",
         /// Selector, then a constant for each case. Edges: default, then one for each case.
-        Switch = "switch",
+        Switch = b"switch",
         /// Address. One edge for each possible target.
-        IndirectBr = "indirectbr",
+        IndirectBr = b"indirectbr",
         /// The exception.
-        Resume = "resume",
-        Unreachable = "unreachable",
+        Resume = b"resume",
+        Unreachable = b"unreachable",
     }
 }
 
@@ -170,22 +170,22 @@ impl Opcode {
 keyword_flags! {
     /// What an instruction promises about its operands, and other one-bit facts.
     Flags: u16 {
-        INBOUNDS = "inbounds",
-        NUW = "nuw",
-        NSW = "nsw",
-        EXACT = "exact",
-        DISJOINT = "disjoint",
-        NNEG = "nneg",
-        SAME_SIGN = "samesign",
-        REASSOC = "reassoc",
-        NO_NANS = "nnan",
-        NO_INFS = "ninf",
-        NO_SIGNED_ZEROS = "nsz",
-        RECIPROCAL = "arcp",
-        CONTRACT = "contract",
-        APPROXIMATE = "afn",
+        INBOUNDS = b"inbounds",
+        NUW = b"nuw",
+        NSW = b"nsw",
+        EXACT = b"exact",
+        DISJOINT = b"disjoint",
+        NNEG = b"nneg",
+        SAME_SIGN = b"samesign",
+        REASSOC = b"reassoc",
+        NO_NANS = b"nnan",
+        NO_INFS = b"ninf",
+        NO_SIGNED_ZEROS = b"nsz",
+        RECIPROCAL = b"arcp",
+        CONTRACT = b"contract",
+        APPROXIMATE = b"afn",
         /// On a landing pad.
-        CLEANUP = "cleanup",
+        CLEANUP = b"cleanup",
     }
 }
 
@@ -197,16 +197,16 @@ impl Flags {
 keyword_enum! {
     /// The condition of an `icmp`.
     IntPredicate {
-        Eq = "eq",
-        Ne = "ne",
-        Ugt = "ugt",
-        Uge = "uge",
-        Ult = "ult",
-        Ule = "ule",
-        Sgt = "sgt",
-        Sge = "sge",
-        Slt = "slt",
-        Sle = "sle",
+        Eq = b"eq",
+        Ne = b"ne",
+        Ugt = b"ugt",
+        Uge = b"uge",
+        Ult = b"ult",
+        Ule = b"ule",
+        Sgt = b"sgt",
+        Sge = b"sge",
+        Slt = b"slt",
+        Sle = b"sle",
     }
 }
 
@@ -233,22 +233,22 @@ impl IntPredicate {
 keyword_enum! {
     /// The condition of an `fcmp`. Bits 0 to 3 of its number say whether it holds for equal, greater, less, unordered.
     FloatPredicate {
-        False = "false",
-        Oeq = "oeq",
-        Ogt = "ogt",
-        Oge = "oge",
-        Olt = "olt",
-        Ole = "ole",
-        One = "one",
-        Ord = "ord",
-        Uno = "uno",
-        Ueq = "ueq",
-        Ugt = "ugt",
-        Uge = "uge",
-        Ult = "ult",
-        Ule = "ule",
-        Une = "une",
-        True = "true",
+        False = b"false",
+        Oeq = b"oeq",
+        Ogt = b"ogt",
+        Oge = b"oge",
+        Olt = b"olt",
+        Ole = b"ole",
+        One = b"one",
+        Ord = b"ord",
+        Uno = b"uno",
+        Ueq = b"ueq",
+        Ugt = b"ugt",
+        Uge = b"uge",
+        Ult = b"ult",
+        Ule = b"ule",
+        Une = b"une",
+        True = b"true",
     }
 }
 
@@ -272,13 +272,13 @@ keyword_enum! {
     #[derive(Default)]
     Ordering {
         #[default]
-        NotAtomic = "",
-        Unordered = "unordered",
-        Monotonic = "monotonic",
-        Acquire = "acquire",
-        Release = "release",
-        AcqRel = "acq_rel",
-        SeqCst = "seq_cst",
+        NotAtomic = b"",
+        Unordered = b"unordered",
+        Monotonic = b"monotonic",
+        Acquire = b"acquire",
+        Release = b"release",
+        AcqRel = b"acq_rel",
+        SeqCst = b"seq_cst",
     }
 }
 
@@ -287,27 +287,27 @@ keyword_enum! {
     #[derive(Default)]
     RmwOp {
         #[default]
-        Xchg = "xchg",
-        Add = "add",
-        Sub = "sub",
-        And = "and",
-        Nand = "nand",
-        Or = "or",
-        Xor = "xor",
-        Max = "max",
-        Min = "min",
-        UMax = "umax",
-        UMin = "umin",
-        FAdd = "fadd",
-        FSub = "fsub",
-        FMax = "fmax",
-        FMin = "fmin",
-        UIncWrap = "uinc_wrap",
-        UDecWrap = "udec_wrap",
-        USubCond = "usub_cond",
-        USubSat = "usub_sat",
-        FMaximum = "fmaximum",
-        FMinimum = "fminimum",
+        Xchg = b"xchg",
+        Add = b"add",
+        Sub = b"sub",
+        And = b"and",
+        Nand = b"nand",
+        Or = b"or",
+        Xor = b"xor",
+        Max = b"max",
+        Min = b"min",
+        UMax = b"umax",
+        UMin = b"umin",
+        FAdd = b"fadd",
+        FSub = b"fsub",
+        FMax = b"fmax",
+        FMin = b"fmin",
+        UIncWrap = b"uinc_wrap",
+        UDecWrap = b"udec_wrap",
+        USubCond = b"usub_cond",
+        USubSat = b"usub_sat",
+        FMaximum = b"fmaximum",
+        FMinimum = b"fminimum",
     }
 }
 

@@ -42,7 +42,8 @@ pub struct Values {
     pub(super) pool: Vec<Value>,
     words: Vec<u64>,
     bytes: Vec<u8>,
-    leaves: FxHashMap<(Opcode, Type, u64), Value>,
+    /// Keyed by type and opcode in one word, and the immediate.
+    leaves: FxHashMap<(u64, u64), Value>,
     wide_leaves: FxHashMap<(Type, SmallVec<[u64; 2]>), Value>,
 }
 
@@ -168,14 +169,14 @@ impl Values {
     #[inline]
     fn leaf(&mut self, opcode: Opcode, ty: Type, immediate: u64) -> Value {
         let fresh = Value::new(self.nodes.len());
-        let value = *self.leaves.entry((opcode, ty, immediate)).or_insert(fresh);
+        let value = *self.leaves.entry((u64::from(ty.to_bits()) << 8 | opcode as u64, immediate)).or_insert(fresh);
         if value == fresh { self.create(opcode, ty, &[], immediate) } else { value }
     }
 
     /// The integer `number`, truncated or sign-extended to `ty`; in every lane if that is a vector.
     #[inline]
     pub fn int(&mut self, ty: Type, number: i64) -> Value {
-        match ty.bits() {
+        match ty.payload() {
             bits @ 1..=64 if ty.is_int() => self.leaf(Opcode::Int, ty, number as u64 & u64::MAX >> (64 - bits)),
             _ => self.wide_or_splat_int(ty, number),
         }
@@ -189,12 +190,18 @@ impl Values {
     }
 
     /// The scalar integer or float with these bits, least significant word first, truncated or zero-extended to `ty`.
+    #[inline]
     pub fn scalar(&mut self, ty: Type, words: &[u64]) -> Value {
-        let top_mask = u64::MAX >> (ty.bits().wrapping_neg() % 64);
-        if ty.bits() <= 64 {
-            let opcode = if ty.is_float() { Opcode::Float } else { Opcode::Int };
-            return self.leaf(opcode, ty, words.first().map_or(0, |word| word & top_mask));
+        let bits = ty.scalar_bits();
+        let top_mask = u64::MAX >> (bits.wrapping_neg() % 64);
+        if bits > 64 {
+            return self.wide(ty, words, top_mask);
         }
+        let opcode = if ty.is_int() { Opcode::Int } else { Opcode::Float };
+        self.leaf(opcode, ty, words.first().map_or(0, |word| word & top_mask))
+    }
+
+    fn wide(&mut self, ty: Type, words: &[u64], top_mask: u64) -> Value {
         let count = ty.bits().div_ceil(64) as usize;
         let mut words = SmallVec::from_slice(words);
         words.resize(count, 0);

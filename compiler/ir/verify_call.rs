@@ -30,8 +30,10 @@ pub(crate) fn verify_call(
         let is_coroutine = module.function_attrs(func.id).has(FnFlags::PRESPLIT_COROUTINE);
         require(returned || is_coroutine, "a `musttail` call must be followed by a `ret` of its result")?;
     }
-    let is_asm = func.opcode(func.callee(call)) == Opcode::InlineAsm;
-    require(is_asm || func.opcode(call) != Opcode::CallBr, "`callbr` can only call inline assembly")?;
+    match func.as_inline_asm(func.callee(call)) {
+        Some(asm) => check_constraints(module, func, call, &asm.constraints)?,
+        None => require(func.opcode(call) != Opcode::CallBr, "`callbr` can only call inline assembly")?,
+    }
     let bundles = func.call_bundles(call);
     let repeats = |(index, bundle): (usize, &Bundle)| bundles[..index].iter().any(|b| b.tag == bundle.tag);
     require(!bundles.iter().enumerate().any(repeats), "a call can't have two operand bundles of one kind")?;
@@ -58,6 +60,25 @@ fn check_signature(module: &Module, func: &Function, call: Value) -> Result<()> 
     require(result_fits && args.iter().all(|&arg| passable(func.ty(arg))), "a call can't pass a value of that type")
 }
 
+/// Each constraint of inline assembly but a clobber stands for a result, an argument or an indirect target.
+fn check_constraints(module: &Module, func: &Function, call: Value, constraints: &str) -> Result<()> {
+    let (mut results, mut args, mut targets) = (0, 0, 0);
+    for constraint in constraints.split_terminator(',') {
+        match constraint.as_bytes() {
+            [b'~', ..] => {}
+            [b'!', ..] => targets += 1,
+            [b'=', rest @ ..] if !rest.starts_with(b"*") => results += 1,
+            _ => args += 1,
+        }
+    }
+    let ty = func.ty(call);
+    let returned = module.types.as_struct(ty).map_or(usize::from(!ty.is_void()), |structure| structure.fields.len());
+    let home = func.block_of(call).filter(|_| func.opcode(call) == Opcode::CallBr);
+    let indirect = home.map_or(0, |block| func.edges(block).len().saturating_sub(1));
+    let fits = (results, args, targets) == (returned, func.call_args(call).len(), indirect);
+    require(fits, "the constraints of the inline assembly don't match its results, arguments and targets")
+}
+
 fn arguments_fit(func: &Function, args: &[Value], params: &[Type], variadic: bool) -> bool {
     (args.len() == params.len() || variadic && args.len() > params.len())
         && args.iter().zip(params).all(|(&arg, &ty)| func.ty(arg) == ty)
@@ -70,8 +91,12 @@ fn check_intrinsic(
     intrinsic: Intrinsic,
     sole_predecessor: impl Fn(Block) -> Option<Block>,
 ) -> Result<()> {
-    let declared = module.called_function(func, call).is_some();
-    require(declared, "the call doesn't match the signature that the intrinsic is declared with")?;
+    let callee = module.called_function(func, call);
+    let callee = callee.ok_or_else(|| Error::new("the call doesn't match the declaration of the intrinsic"))?;
+    if !callee.fits_intrinsic.get_or_init(|| intrinsic.accepts(&module.types, callee.ty)) {
+        let signature = module.types.display(callee.ty);
+        return Err(Error::new(format!("the intrinsic @{} can't have the signature {signature}", callee.name)));
+    }
     let args = func.call_args(call);
     let constants = intrinsic.constant_args();
     let is_variable = |&index: &usize| constants >> index & 1 != 0 && func.as_uint(args[index]).is_none();

@@ -1,6 +1,6 @@
-//! Checks a module's globals: their linkage, their initialisers and the signatures of intrinsics.
+//! Checks a module's globals: their linkage, their initialisers and their signatures.
 
-use super::{Global, GlobalKind, Linkage, Module, Name, Opcode, ParamFlags, Type, Types};
+use super::{Global, GlobalKind, Linkage, Module, Name, Opcode, ParamFlags};
 use crate::error::{Error, Result};
 
 /// The most bytes of one variable that an object file spells out.
@@ -15,8 +15,7 @@ pub fn verify_globals(module: &Module) -> Result<()> {
     module.globals().try_for_each(|(_, global)| verify_global(module, global))
 }
 
-/// Checks one global.
-pub(crate) fn verify_global(module: &Module, global: &Global) -> Result<()> {
+fn verify_global(module: &Module, global: &Global) -> Result<()> {
     let checked = check_linkage(module, global).and_then(|()| match global.kind {
         GlobalKind::Variable => check_variable(module, global),
         GlobalKind::Function => check_function(module, global),
@@ -72,51 +71,13 @@ fn check_alias<'a>(module: &'a Module, mut alias: &'a Global) -> Result<(), Stri
 fn check_function(module: &Module, global: &Global) -> Result<(), String> {
     let types = &module.types;
     let signature = types.signature(global.ty);
-    if let Some(intrinsic) = global.intrinsic {
-        require(!global.has_body, "is an intrinsic, and can't have a body")?;
-        let expected = intrinsic.signature();
-        let cause = || format!("has the wrong signature for that intrinsic: {}", types.display(global.ty));
-        return if fits_pattern(types, global.ty, expected) { Ok(()) } else { Err(cause()) };
+    if global.intrinsic.is_some() {
+        // Its signature is checked when it is called: LLVM's upgrades leave wrong declarations behind, unused.
+        return require(!global.has_body, "is an intrinsic, and can't have a body");
     }
     require(signature.result.is_void() || types.is_sized(signature.result), "has an invalid result type")?;
     require(signature.params.iter().all(|&ty| types.is_sized(ty)), "has a parameter of an invalid type")?;
     let mut params = signature.params.iter().zip(&global.params);
     let typed_fits = params.all(|(ty, attrs)| !attrs.has(ParamFlags::TYPED) || ty.is_ptr() && types.is_sized(attrs.ty));
     require(typed_fits, "has a `byval` or `sret` parameter that is no pointer to a sized type")
-}
-
-/// The words of a signature in the table of intrinsics: the result's, then each parameter's.
-fn pattern_words(pattern: &str) -> impl Iterator<Item = &str> + Clone {
-    pattern.split(['(', ',', ' ', ')']).filter(|word| !word.is_empty() && *word != "...")
-}
-
-fn fits_pattern(types: &Types, signature: Type, pattern: &str) -> bool {
-    let signature = types.signature(signature);
-    let actual = std::iter::once(signature.result).chain(signature.params.iter().copied());
-    let mut pairs = pattern_words(pattern).zip(actual);
-    let bound = pairs.clone().find(|(word, _)| word.starts_with("T:")).map_or(Type::VOID, |(_, ty)| ty);
-    let (fixed, given) = (pattern_words(pattern).count(), 1 + signature.params.len());
-    let count_fits = if pattern.contains("...") { given >= fixed } else { given == fixed && !signature.variadic };
-    count_fits && pairs.all(|(word, ty)| fits_word(types, word.trim_start_matches('#'), ty, bound))
-}
-
-fn fits_word(types: &Types, word: &str, ty: Type, bound: Type) -> bool {
-    let mask = bound.with_scalar(Type::I1);
-    let fields = types.as_struct(ty).map(|structure| &*structure.fields);
-    match word.split_once(':') {
-        Some(("T", "vector")) => ty.is_vector(),
-        Some((_, class)) => ty.with_scalar(Type::I1) == mask && fits_word(types, class, ty.scalar(), bound),
-        None => match word {
-            "any" => true,
-            "int" => ty.is_int(),
-            "float" => ty.is_float(),
-            "ptr" => ty.is_ptr(),
-            "T" => ty == bound,
-            "element" => bound.is_vector() && ty == bound.scalar(),
-            "mask" => ty == mask,
-            "overflow" => fields == Some(&[bound, mask]),
-            "pair" => matches!(fields, Some(&[first, _]) if first == bound),
-            _ => format!("{ty:?}") == word,
-        },
-    }
 }

@@ -105,29 +105,37 @@ impl<'a> Body<'a> {
     }
 
     /// Adds the instruction at hand, whose type `result_type` has given, in the node of its earlier uses if it has any.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, inst: Inst, ty: Type, placeholder: Option<Value>, span: Span) -> Result<Value> {
-        let value = match placeholder {
-            None => self.func.create(inst.opcode, ty, &self.buffers.operands, inst.immediate),
-            Some(value) if self.func.ty(value) != ty => {
-                return Err(self.wrong_type(ty, self.func.ty(value)).or_at(self.func.span(value)));
-            }
-            Some(value) => {
-                self.undefined -= 1;
-                self.func.rewrite(value, inst.opcode, ty, &self.buffers.operands, inst.immediate);
-                value
-            }
+        let Inst { opcode, immediate, flags, .. } = inst;
+        let flags = if flags == Flags::NONE { flags } else { flags & opcode.allowed_flags() };
+        let value = if placeholder.is_none() && opcode != Opcode::Param {
+            let operation = Operation { opcode, ty, operands: &self.buffers.operands, immediate };
+            self.func.append_new(self.block, operation, flags, span)
+        } else {
+            let value = placeholder.unwrap_or_else(|| self.placeholder(ty, span));
+            self.fill(value, Inst { ty, flags, ..inst }, span)?;
+            value
         };
         self.buffers.operands.clear();
-        self.func.set_flags(value, inst.flags & inst.opcode.allowed_flags());
-        self.func.set_span(value, span);
+        Ok(value)
+    }
+
+    fn fill(&mut self, placeholder: Value, inst: Inst, span: Span) -> Result<()> {
+        if self.func.ty(placeholder) != inst.ty {
+            return Err(self.wrong_type(inst.ty, self.func.ty(placeholder)).or_at(self.func.span(placeholder)));
+        }
+        self.undefined -= 1;
+        self.func.rewrite(placeholder, inst.opcode, inst.ty, &self.buffers.operands, inst.immediate);
+        self.func.set_flags(placeholder, inst.flags);
+        self.func.set_span(placeholder, span);
         if inst.opcode == Opcode::Param {
-            self.func.append_param(self.block, value);
+            self.func.append_param(self.block, placeholder);
             self.buffers.phis.end_phi();
         } else {
-            self.func.append(self.block, value);
+            self.func.append(self.block, placeholder);
         }
-        Ok(value)
+        Ok(())
     }
 
     #[cold]

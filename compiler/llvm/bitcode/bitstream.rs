@@ -29,26 +29,51 @@ impl<'a> Bits<'a> {
         word >> (self.position % 8)
     }
 
+    /// Moves on by `width` bits, and gives the 32 that start with them.
+    #[inline(always)]
+    fn chunk(&mut self, width: u8) -> u32 {
+        let chunk = self.peek() as u32;
+        self.position += usize::from(width);
+        chunk
+    }
+
     /// A field of up to 32 bits.
     #[inline(always)]
     fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & !(u64::MAX << width);
-        self.position += usize::from(width);
-        value
+        u64::from(self.chunk(width) & Field::fixed(width).payload)
     }
 
     /// A number in chunks of `width` bits, of which the highest says that another chunk follows.
     #[inline(always)]
     pub fn vbr(&mut self, width: u8) -> u64 {
-        let more = 1 << (width - 1);
-        let mut chunk = self.fixed(width);
-        let (mut value, mut shift) = (chunk & (more - 1), 0);
-        while chunk & more != 0 {
-            chunk = self.fixed(width);
-            shift = u32::wrapping_add(shift, u32::from(width - 1));
-            value |= (chunk & (more - 1)).wrapping_shl(shift);
+        self.field(Field::vbr(width))
+    }
+
+    #[inline(always)]
+    fn field(&mut self, field: Field) -> u64 {
+        let mut chunk = self.chunk(field.width);
+        let (mut value, mut shift) = (field.literal | u64::from(chunk & field.payload), 0u32);
+        while chunk & field.more != 0 {
+            chunk = self.chunk(field.width);
+            shift = shift.wrapping_add(u32::from(field.width) - 1);
+            value |= u64::from(chunk & field.payload).wrapping_shl(shift);
         }
         value
+    }
+
+    /// The same as `vbr(6)`, in which unabbreviated records are written. The length of a number can't be predicted,
+    /// so up to four chunks are taken without a branch.
+    #[inline(always)]
+    fn vbr6(&mut self) -> u64 {
+        let window = self.peek() as u32;
+        let last_chunks = !window & 0o40_40_40_40;
+        if last_chunks == 0 {
+            return self.vbr(6);
+        }
+        self.position += last_chunks.trailing_zeros() as usize + 1;
+        let chunks = window & (last_chunks ^ (last_chunks - 1));
+        let pairs = chunks & 0o00_37_00_37 | (chunks & 0o37_00_37_00) >> 1;
+        u64::from(pairs & 0o17_77 | pairs >> 12 << 10)
     }
 
     fn align(&mut self) {
@@ -57,22 +82,38 @@ impl<'a> Bits<'a> {
 }
 
 #[cold]
+#[inline(never)]
 fn last_word(bytes: &[u8], start: usize) -> u64 {
     bytes.iter().skip(start).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
-#[derive(Clone, Copy)]
-enum Field {
-    Literal(u64),
-    Fixed(u8),
-    Vbr(u8),
-    Char6,
+/// How a number is encoded. One shape for literal, fixed and variable fields lets one loop read all, without a switch.
+#[derive(Clone, Copy, Default)]
+struct Field {
+    literal: u64,
+    /// The bits of a chunk that belong to the number.
+    payload: u32,
+    /// The bit of a chunk that says that another follows.
+    more: u32,
+    width: u8,
+}
+
+impl Field {
+    const fn fixed(width: u8) -> Field {
+        Field { literal: 0, payload: !(u64::MAX << width) as u32, more: 0, width }
+    }
+
+    const fn vbr(width: u8) -> Field {
+        Field { literal: 0, payload: (1 << (width - 1)) - 1, more: 1 << (width - 1), width }
+    }
 }
 
 #[derive(Clone, Copy)]
 enum Tail {
     None,
     Array(Field),
+    /// An array of six-bit characters.
+    Identifier,
     Blob,
 }
 
@@ -125,6 +166,7 @@ const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
+const CHARACTERS: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 /// No kind of block that cairn reads has a higher number.
 const BLOCK_KINDS: usize = 32;
 /// The most fields of an abbreviation. A literal one takes no bits, so this bounds the work for each bit of input.
@@ -208,21 +250,32 @@ impl<'a> Cursor<'a> {
         record.position = bits.position;
         match bits.fixed(self.extent.width) {
             UNABBREVIATED => {
-                record.code = bits.vbr(6);
+                record.code = bits.vbr6();
                 let len = self.checked_len(bits.vbr(6))?;
-                record.fields.extend((0..len).map(|_| bits.vbr(6)));
+                for _ in 0..len {
+                    record.fields.push(bits.vbr6());
+                }
             }
             id @ FIRST_ABBREVIATION.. => {
                 let abbreviation = self.abbreviations.get((id - FIRST_ABBREVIATION) as usize);
                 let Abbreviation { code, fields, tail } =
                     abbreviation.ok_or_else(|| malformed("unknown abbreviation"))?;
-                record.code = read_field(&mut bits, *code);
-                record.fields.extend(fields.iter().map(|&field| read_field(&mut bits, field)));
+                record.code = bits.field(*code);
+                for &field in fields {
+                    record.fields.push(bits.field(field));
+                }
                 match *tail {
                     Tail::None => {}
                     Tail::Array(field) => {
                         let len = self.checked_len(bits.vbr(6))?;
-                        record.fields.extend((0..len).map(|_| read_field(&mut bits, field)));
+                        for _ in 0..len {
+                            record.fields.push(bits.field(field));
+                        }
+                    }
+                    Tail::Identifier => {
+                        for _ in 0..self.checked_len(bits.vbr(6))? {
+                            record.fields.push(CHARACTERS[bits.fixed(6) as usize].into());
+                        }
                     }
                     Tail::Blob => {
                         let len = self.checked_len(bits.vbr(6))?;
@@ -288,36 +341,25 @@ impl<'a> Cursor<'a> {
         let (mut fields, mut tail, mut is_array) = (Vec::new(), Tail::None, false);
         for left in (0..count).rev() {
             if self.bits.fixed(1) == 1 {
-                fields.push(Field::Literal(self.bits.vbr(8)));
+                fields.push(Field { literal: self.bits.vbr(8), ..Field::default() });
                 continue;
             }
             match self.bits.fixed(3) {
                 encoding @ (1 | 2) => fields.push(match (encoding, self.bits.vbr(5)) {
-                    (_, 0) => Field::Literal(0),
-                    (1, width @ ..=32) => Field::Fixed(width as u8),
-                    (_, width @ 2..=32) => Field::Vbr(width as u8),
+                    (_, 0) => Field::default(),
+                    (1, width @ ..=32) => Field::fixed(width as u8),
+                    (_, width @ 2..=32) => Field::vbr(width as u8),
                     _ => return None,
                 }),
                 3 if left == 1 => is_array = true,
-                4 => fields.push(Field::Char6),
+                4 if is_array => (tail, is_array) = (Tail::Identifier, false),
                 5 if left == 0 && !is_array => tail = Tail::Blob,
                 _ => return None,
             }
         }
         if is_array {
-            tail = Tail::Array(fields.pop()?);
+            tail = Tail::Array(fields.pop().filter(|element| element.width > 0)?);
         }
         (!fields.is_empty()).then(|| Abbreviation { code: fields.remove(0), fields, tail })
-    }
-}
-
-#[inline(always)]
-fn read_field(bits: &mut Bits, field: Field) -> u64 {
-    const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
-    match field {
-        Field::Literal(value) => value,
-        Field::Fixed(width) => bits.fixed(width),
-        Field::Vbr(width) => bits.vbr(width),
-        Field::Char6 => CHAR6[bits.fixed(6) as usize].into(),
     }
 }

@@ -51,7 +51,7 @@ fn flagged(opcode: Opcode, field: u64) -> Inst {
 
 impl BodyDecoder<'_> {
     /// Pushes the operands of an instruction, and gives the rest of it, unless it is dropped.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self, code: u64, mut fields: Fields) -> Result<Option<Inst>> {
         let fields = &mut fields;
         Ok(Some(match code {
@@ -147,12 +147,12 @@ impl BodyDecoder<'_> {
         Ok(self.body.func.ty(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, fields: &mut Fields) -> Result<Type> {
         self.push(self.reference(fields)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand_of_type(&mut self, ty: Type, fields: &mut Fields) -> Result<Type> {
         self.push(Operand(self.relative(fields.required()?), Some(ty)))
     }
@@ -178,7 +178,7 @@ impl BodyDecoder<'_> {
         if exists { Ok(Block::from_u32(number as u32)) } else { Err(malformed("a block is not defined")) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn edge(&mut self, fields: &mut Fields) -> Result<()> {
         let target = self.block(fields)?;
         self.body.func.add_edge(self.body.block, target, &[]);

@@ -18,6 +18,14 @@ impl Parser<'_> {
         align.ok_or_else(|| Error::at(span, "an alignment must be a power of two, up to 2^32"))
     }
 
+    /// Eats `, align N` if it is spelled as LLVM prints it and `N` has one digit.
+    #[inline(always)]
+    pub fn common_alignment(&mut self) -> Option<Align> {
+        const PREFIX: &[u8] = b", align ";
+        let &[digit @ b'1'..=b'8', b',' | b'\n', ..] = self.rest().strip_prefix(PREFIX)? else { return None };
+        Align::new((digit - b'0').into()).inspect(|_| self.advance(PREFIX.len() + 1))
+    }
+
     #[inline]
     pub fn convention(&mut self) -> Result<Convention> {
         if matches!(self.rest(), [b'v', ..] | [b'i', b'0'..=b'9', ..] | [b'p', b't', ..] | [b'n', ..]) {
@@ -47,6 +55,9 @@ impl Parser<'_> {
         if self.eat_word("noundef") {
             attrs.flags |= ParamFlags::NO_UNDEF;
             return Ok(true);
+        }
+        if matches!(self.rest(), [b'i', b'0'..=b'9', ..] | [b'p', b't', b'r', ..] | [b'v', ..]) {
+            return Ok(false);
         }
         let word = self.word();
         if let Some(flag) = ParamFlags::from_keyword(word) {

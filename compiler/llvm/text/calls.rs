@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::function::BodyParser;
 use crate::error::{Error, Result};
-use crate::ir::verify_global;
+
 use crate::ir::{AsmFlags, CallInfo, Global, GlobalId, InlineAsm, Intrinsic, Module, Opcode, TailKind, Type, Value};
 use crate::llvm::body::Inst;
 use crate::llvm::metadata::is_note;
@@ -136,7 +136,7 @@ impl BodyParser<'_> {
 fn declare_intrinsic(module: &Module, name: &str, signature: Type) -> Result<GlobalId> {
     let mut global = Global::function(name, signature);
     globals::complete(&module.types, &mut global);
-    verify_global(module, &global)?;
+
     let is_bare = global.intrinsic.is_some_and(|known| known.name() == &name["llvm.".len()..] && known.is_overloaded());
     if is_bare {
         let number = FxBuildHasher.hash_one(module.types.display(global.ty).to_string());

@@ -29,26 +29,17 @@ enum Local {
     Target(Span),
 }
 
-#[derive(Default)]
-struct Tables {
-    locals: Vec<Local>,
-    /// The index in `locals` of each numbered name, or `NO_LOCAL`.
-    numbered: Vec<u32>,
-}
-
-const NO_LOCAL: u32 = u32::MAX;
-
 thread_local! {
-    static BUFFERS: RefCell<(Buffers, Tables)> = RefCell::default();
+    static BUFFERS: RefCell<(Buffers, Vec<Local>)> = RefCell::default();
 }
 
 pub fn read(parser: Parser, definition: &Definition, func: &mut Function) -> Result<()> {
-    BUFFERS.with_borrow_mut(|(buffers, tables)| {
-        tables.locals.clear();
-        tables.numbered.clear();
+    BUFFERS.with_borrow_mut(|(buffers, locals)| {
+        locals.clear();
         let scope =
             FunctionScope { body: Body::new(parser.module, func, buffers), definition, labels: Names::default() };
-        let mut parser = BodyParser { parser, scope, tables, named: FxHashMap::default(), next_number: 0 };
+        let dense_limit = (definition.body.len() / 4 + definition.param_names.len()) as u64;
+        let mut parser = BodyParser { parser, scope, locals, named: FxHashMap::default(), next_number: 0, dense_limit };
         parser.arguments()?;
         parser.blocks()?;
         parser.resolve_blocks()?;
@@ -81,10 +72,13 @@ impl Scope for FunctionScope<'_> {
 pub struct BodyParser<'a> {
     pub parser: Parser<'a>,
     pub scope: FunctionScope<'a>,
-    tables: &'a mut Tables,
+    /// Numbered locals are at even indices, and named ones at odd ones.
+    locals: &'a mut Vec<Local>,
     named: FxHashMap<Cow<'a, [u8]>, u32>,
     /// The number that a value or block without a name gets.
     next_number: u64,
+    /// The highest number that a body of this size needs.
+    dense_limit: u64,
 }
 
 impl<'a> BodyParser<'a> {
@@ -102,24 +96,27 @@ impl<'a> BodyParser<'a> {
 
     #[inline(always)]
     fn numbered_local(&mut self, number: u64) -> u32 {
-        match self.tables.numbered.get(number as usize) {
-            Some(&index) if index != NO_LOCAL => index,
-            _ => self.new_numbered_local(number),
+        if 2 * number < self.locals.len() as u64 && number <= self.dense_limit {
+            2 * number as u32
+        } else {
+            self.new_numbered_local(number)
         }
     }
 
     fn new_numbered_local(&mut self, number: u64) -> u32 {
         // Numbers may have gaps, which must not take more memory than the text does.
-        if number > (self.scope.definition.body.len() + self.scope.definition.param_names.len()) as u64 {
+        if number > self.dense_limit {
             return self.named_local(number.to_string().into_bytes().into());
         }
-        let Tables { locals, numbered } = &mut *self.tables;
-        if numbered.len() <= number as usize {
-            numbered.resize(number as usize + 32, NO_LOCAL);
+        self.make_room(2 * number as u32)
+    }
+
+    #[inline]
+    fn make_room(&mut self, index: u32) -> u32 {
+        if self.locals.len() <= index as usize {
+            self.locals.resize(index as usize + 64, Local::Unused);
         }
-        numbered[number as usize] = locals.len() as u32;
-        locals.push(Local::Unused);
-        locals.len() as u32 - 1
+        index
     }
 
     fn named_local(&mut self, name: Cow<'a, [u8]>) -> u32 {
@@ -127,11 +124,9 @@ impl<'a> BodyParser<'a> {
             const BYTES_PER_NAME: usize = 128;
             self.named.reserve(self.scope.definition.body.len() / BYTES_PER_NAME);
         }
-        let locals = &mut self.tables.locals;
-        *self.named.entry(name).or_insert_with(|| {
-            locals.push(Local::Unused);
-            locals.len() as u32 - 1
-        })
+        let next = 2 * self.named.len() as u32 + 1;
+        let index = *self.named.entry(name).or_insert(next);
+        self.make_room(index)
     }
 
     /// As [`Self::local`], for a name that is being defined.
@@ -163,7 +158,7 @@ impl<'a> BodyParser<'a> {
     fn local_value(&mut self, ty: Type) -> Result<Value> {
         let span = self.parser.span();
         let index = self.local(1)?;
-        let (local, body) = (&mut self.tables.locals[index as usize], &mut self.scope.body);
+        let (local, body) = (&mut self.locals[index as usize], &mut self.scope.body);
         match *local {
             Local::Value(value) | Local::Placeholder(value) if body.func.ty(value) == ty => Ok(value),
             Local::Value(value) | Local::Placeholder(value) => {
@@ -186,7 +181,7 @@ impl<'a> BodyParser<'a> {
         }
         let span = self.parser.span();
         let index = self.local(1)?;
-        let local = &mut self.tables.locals[index as usize];
+        let local = &mut self.locals[index as usize];
         match *local {
             Local::Unused => *local = Local::Target(span),
             Local::Block(_) | Local::Target(_) => {}
@@ -210,7 +205,7 @@ impl<'a> BodyParser<'a> {
                 }
                 None => self.unnamed_local(),
             };
-            let Local::Unused = std::mem::replace(&mut self.tables.locals[index as usize], Local::Value(arg)) else {
+            let Local::Unused = std::mem::replace(&mut self.locals[index as usize], Local::Value(arg)) else {
                 return Err(Self::redefinition(name.map_or(Span::NONE, Span)));
             };
         }
@@ -245,7 +240,7 @@ impl<'a> BodyParser<'a> {
             self.unnamed_local()
         };
         self.scope.body.block = self.scope.body.func.add_block();
-        match std::mem::replace(&mut self.tables.locals[index as usize], Local::Block(self.scope.body.block)) {
+        match std::mem::replace(&mut self.locals[index as usize], Local::Block(self.scope.body.block)) {
             Local::Unused | Local::Target(_) => Ok(()),
             _ => Err(Self::redefinition(span)),
         }
@@ -298,7 +293,7 @@ impl<'a> BodyParser<'a> {
             Some(_) if ty.is_void() => return Err(Error::new("an instruction with no result can't have a name")),
             Some(index) => index,
         };
-        let local = &mut self.tables.locals[index as usize];
+        let local = &mut self.locals[index as usize];
         let placeholder = match *local {
             Local::Unused => None,
             Local::Placeholder(value) => Some(value),
@@ -316,7 +311,9 @@ impl<'a> BodyParser<'a> {
             return Err(parser.expected("metadata"));
         }
         parser.position += 1;
-        if parser.eat_word("dbg") {
+        if parser.eat_word("tbaa") {
+            // The commonest kind by far.
+        } else if parser.eat_word("dbg") {
             if let Some(inst) = inst.filter(|_| parser.byte(1).is_ascii_digit()) {
                 body.func.set_debug_location(inst, DebugLocation::Node(MetadataId(parser.reference()?)));
                 return Ok(());
@@ -332,7 +329,7 @@ impl<'a> BodyParser<'a> {
     /// Checks that all that is mentioned is defined, and puts blocks in place of their stand-ins.
     fn resolve_blocks(&mut self) -> Result<()> {
         let FunctionScope { body, definition, labels } = &mut self.scope;
-        let locals = &self.tables.locals;
+        let locals = &self.locals;
         let undefined = locals.iter().find_map(|local| match *local {
             Local::Placeholder(value) => Some(("value", body.func.span(value))),
             Local::Target(span) => Some(("block", span)),
@@ -351,8 +348,9 @@ impl<'a> BodyParser<'a> {
         body.buffers.phis.incoming.iter_mut().for_each(|incoming| resolve(&mut incoming.0));
         for (name, &label) in definition.labels.iter().chain(&*labels) {
             let number = Lexer { text: name, position: 0 }.short_number(0);
-            let index = self.named.get(&**name).or_else(|| self.tables.numbered.get(number?.0 as usize));
-            let block = index.and_then(|&index| block_at(index as usize)).ok_or_else(|| {
+            let index =
+                self.named.get(&**name).map(|&index| index as usize).or(number.map(|(number, _)| 2 * number as usize));
+            let block = index.and_then(block_at).ok_or_else(|| {
                 Error::new(format!("`blockaddress` names the undefined block %{}", String::from_utf8_lossy(name)))
             })?;
             body.func.labels.push((label, block));

@@ -9,7 +9,7 @@ use crate::llvm::unsupported;
 
 impl BodyParser<'_> {
     /// Pushes the operands of the instruction that is here, and gives the rest of it, unless it is dropped.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&mut self) -> Result<Option<Inst>> {
         let start = *self.parser;
         let Some(opcode) = self.parser.opcode().filter(|_| self.parser.peek() != b':') else {
@@ -235,7 +235,9 @@ impl BodyParser<'_> {
             }
         }
         let types = &self.parser.module.types;
-        access.align = if self.parser.eat_operand_comma() {
+        access.align = if let Some(align) = self.parser.common_alignment() {
+            align
+        } else if self.parser.eat_operand_comma() {
             self.parser.expect_word("align")?;
             self.parser.alignment()?
         } else if is_atomic {

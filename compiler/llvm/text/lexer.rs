@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use crate::error::{Error, Result, Span};
 use crate::ir::Name;
+use crate::llvm::{typed_pointers, utf8};
 
 /// Whether each byte can be part of a keyword, a number or a bare name.
 static IS_PLAIN: [bool; 256] = {
@@ -70,6 +71,10 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn skip_blanks(&mut self) {
         let mut rest = self.rest();
+        if let [b'\n', b' ', b' ', b'%' | b'a'..=b'z', ..] = rest {
+            self.position += 3;
+            return;
+        }
         loop {
             rest = match rest {
                 [b' ' | b'\n' | b'\t' | b'\r', tail @ ..] => tail,
@@ -100,6 +105,7 @@ impl<'a> Lexer<'a> {
     pub fn expected(&self, what: &str) -> Error {
         let found = &self.rest()[..self.word().len().clamp(1, 40).min(self.rest().len())];
         match found {
+            b"*" => typed_pointers().or_at(self.span()),
             [] => self.error(format!("expected {what}, found the end of the file")),
             _ => self.error(format!("expected {what}, found `{}`", found.escape_ascii())),
         }
@@ -107,6 +113,12 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, punctuation: u8) -> bool {
+        if let Some(&[first, b' ', b'!'..=b'.' | b'<'..]) = self.text.get(self.position..self.position + 3)
+            && first == punctuation
+        {
+            self.position += 2;
+            return true;
+        }
         let found = self.peek() == punctuation;
         if found {
             self.advance(1);
@@ -228,7 +240,7 @@ impl<'a> Lexer<'a> {
     /// A string that must be UTF-8.
     pub fn text_string(&mut self) -> Result<String> {
         let span = self.span();
-        Ok(crate::llvm::utf8(&self.string()?).map_err(|error| error.or_at(span))?.to_owned())
+        Ok(utf8(&self.string()?).map_err(|error| error.or_at(span))?.to_owned())
     }
 
     /// The name after the sigil that is here.

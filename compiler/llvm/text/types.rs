@@ -6,7 +6,7 @@ use super::{NamedType, Parser};
 use crate::error::{Error, Result};
 use crate::ir::Type;
 use crate::llvm::constants::{address_space, int_type, vector_type};
-use crate::llvm::{typed_pointers, unsupported, utf8};
+use crate::llvm::{unsupported, utf8};
 
 type TypeList = SmallVec<[Type; 8]>;
 
@@ -34,7 +34,7 @@ impl Parser<'_> {
             b'[' | b'<' | b'{' => self.nested(Self::bracketed_type),
             _ => self.keyword_type(),
         };
-        if self.peek() == b'*' { Err(typed_pointers()) } else { ty }.map_err(|error| error.or_at(span))
+        ty.map_err(|error| error.or_at(span))
     }
 
     fn keyword_type(&mut self) -> Result<Type> {
@@ -161,9 +161,7 @@ impl Parser<'_> {
                 params.push(self.ty()?);
             }
         }
-        if self.peek() == b'*' {
-            return Err(typed_pointers().or_at(self.span()));
-        }
+
         Ok(self.module.types.function(result, &params, variadic))
     }
 
