@@ -31,6 +31,10 @@ impl Argument {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Register(PReg),
+    /// Where registers mirror the stack, the second of two floats that share a word.
+    UpperHalf(PReg),
+    /// Where registers mirror the stack, a value of two words.
+    Pair(PReg, PReg),
     Stack(u32),
     /// A copy of a `byval` argument belongs at `offset`. Its first words are in `registers` instead.
     Copy {
@@ -90,7 +94,8 @@ impl Assigner {
         if let Some(register) = argument.fixed {
             return self.places.push(Place::Register(register));
         }
-        let is_scalar = !argument.is_array && argument.byval.is_none() && argument.parts.len() > 1;
+        let has_halves = if argument.is_array { argument.parts[0] == Ty::F64 } else { argument.parts.len() > 1 };
+        let is_scalar = has_halves && argument.byval.is_none();
         let align =
             if is_scalar { argument.align.min(self.convention.max_scalar_align as u32) } else { argument.align };
         let start = self.stack_offset.next_multiple_of(align.max(WORD));
@@ -125,11 +130,10 @@ impl Assigner {
         if !rule.types.contains(&ty) || (rule.named_only && argument.is_variadic) {
             return;
         }
-        let mut next = if rule.by_offset {
-            ((start + placed as u32 * ty.bytes() as u32) / WORD) as usize
-        } else {
-            self.taken(rule.regs)
-        };
+        if rule.by_offset {
+            return self.take_by_offset(rule.regs, &argument.parts, start, placed);
+        }
+        let mut next = self.taken(rule.regs);
         if rule.even_pairs && argument.align >= 16 && ty.bytes() < 16 {
             next = next.next_multiple_of(2);
         }
@@ -141,6 +145,18 @@ impl Assigner {
                 self.places.extend(rule.regs.iter().skip(next).take(wanted).map(|&register| Place::Register(register)));
                 self.set_taken(rule, rule.regs.len().min(next + wanted));
             }
+        }
+    }
+
+    fn take_by_offset(&mut self, registers: &[PReg], parts: &[Ty], start: u32, placed: usize) {
+        let size = parts[placed].bytes() as u32;
+        for offset in (placed..parts.len()).map(|index| start + index as u32 * size) {
+            self.places.push(match registers.get((offset / WORD) as usize..) {
+                Some(&[low, high, ..]) if size > WORD => Place::Pair(low, high),
+                Some(&[register, ..]) if !offset.is_multiple_of(WORD) => Place::UpperHalf(register),
+                Some(&[register, ..]) if size <= WORD => Place::Register(register),
+                _ => return,
+            });
         }
     }
 

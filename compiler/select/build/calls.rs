@@ -71,9 +71,16 @@ impl Builder<'_> {
         }
         let owners = arguments.iter().flat_map(|argument| argument.parts.iter().map(move |_| argument));
         let mut outgoing = Outgoing::new();
-        for ((&value, &place), argument) in values.iter().zip(&assigner.places).zip(owners) {
+        for (index, ((&value, &place), argument)) in values.iter().zip(&assigner.places).zip(owners).enumerate() {
             match place {
                 Place::Register(register) => outgoing.push(self.leaving_in(value, Constraint::Fixed(register))),
+                Place::UpperHalf(register) => {
+                    outgoing.retain(|low| low.1 != Constraint::Fixed(register));
+                    outgoing.push((self.join_halves(values[index - 1], value), Constraint::Fixed(register)));
+                }
+                Place::Pair(low, high) => {
+                    outgoing.extend(self.split_wide_register(value).into_iter().zip([low, high].map(Constraint::Fixed)))
+                }
                 Place::Stack(offset) => {
                     let address = self.argument_memory(offset, self.ty(value).bytes() as u64, is_tail);
                     self.store(value, address);
@@ -97,6 +104,15 @@ impl Builder<'_> {
             outgoing.push((self.int(Ty::I32, floats as i64), Constraint::Fixed(register)));
         }
         outgoing
+    }
+
+    fn join_halves(&mut self, low: Id, high: Id) -> Id {
+        let [low, high] = [low, high].map(|half| {
+            let bits = self.bitcast(Ty::I32, half);
+            self.resize(bits, Ty::I64, false)
+        });
+        let high = self.binary_imm(Op::Shl, high, 32);
+        self.binary(Op::Or, low, high)
     }
 
     /// The register of each part of a result, unless it has to be returned in memory.

@@ -8,7 +8,7 @@ use crate::ir::{Intrinsic, ParamFlags, TailKind, Value};
 use crate::mir::SlotPlace;
 use crate::select::build::{Argument, Assigner, Parts, Place};
 use crate::select::graph::{Extra, Id};
-use crate::target::{Constraint, Opcode, PReg, Role, SavePlace, Ty, VaSource};
+use crate::target::{Constraint, Op, Opcode, PReg, Role, SavePlace, Ty, VaSource};
 
 #[derive(Default)]
 pub struct Entry {
@@ -22,12 +22,12 @@ pub struct Entry {
     va_fields: SmallVec<[Id; 5]>,
 }
 
-/// The nodes of the registers that hold arguments on entry, in the order in which they are asked for.
-struct Arrivals(std::vec::IntoIter<Id>);
+/// The registers that hold arguments on entry, and their nodes.
+struct Arrivals(SmallVec<[(PReg, Id); 16]>);
 
 impl Arrivals {
-    fn next(&mut self) -> Id {
-        self.0.next().expect("each register is taken once")
+    fn of(&self, register: PReg) -> Id {
+        self.0.iter().find(|arrival| arrival.0 == register).expect("every place has an arrival").1
     }
 }
 
@@ -58,10 +58,10 @@ impl Legaliser<'_> {
         self.entry.argument_bytes = assigner.stack_bytes(signature.variadic);
         let starts_varargs = signature.variadic && self.has_call(|call| call.intrinsic == Some(Intrinsic::VaStart));
         let first_new = self.graph.nodes.next_key();
-        let mut arrivals = self.define_arrivals(&groups, &assigner, starts_varargs);
-        let passed = self.collect_arguments(&groups, &assigner, &mut arrivals);
+        let arrivals = self.define_arrivals(&groups, &assigner, starts_varargs);
+        let passed = self.collect_arguments(&groups, &assigner, &arrivals);
         if starts_varargs {
-            self.save_variadic_registers(&assigner, &mut arrivals);
+            self.save_variadic_registers(&assigner, &arrivals);
         }
         let mut passed = &passed[..];
         if returns_in_memory {
@@ -83,6 +83,11 @@ impl Legaliser<'_> {
         for (&ty, place) in groups.iter().flat_map(|group| &group.parts).zip(&assigner.places) {
             match *place {
                 Place::Register(register) => registers.push((ty, register)),
+                Place::UpperHalf(register) => {
+                    registers.retain(|low| low.1 != register);
+                    registers.push((Ty::I64, register));
+                }
+                Place::Pair(low, high) => registers.extend([(Ty::I64, low), (Ty::I64, high)]),
                 Place::Copy { registers: words, .. } => {
                     registers.extend(words.iter().map(|&register| (Ty::I64, register)))
                 }
@@ -92,20 +97,31 @@ impl Legaliser<'_> {
         for area in self.target.facts.varargs.areas.iter().filter(|_| starts_varargs) {
             registers.extend(area.regs[assigner.taken(area.regs)..].iter().map(|&register| (area.ty, register)));
         }
-        let nodes: Vec<Id> =
-            registers.iter().map(|&(ty, register)| self.arriving_in(ty, Constraint::Fixed(register))).collect();
-        let output =
-            |(&node, &(_, register)): (&Id, &(Ty, PReg))| Extra::Output(node, Role::Def, Constraint::Fixed(register));
-        self.pseudo(Opcode::INCOMING, nodes.iter().zip(&registers).map(output));
-        Arrivals(nodes.into_iter())
+        let arrive = |(ty, register)| (register, self.arriving_in(ty, Constraint::Fixed(register)));
+        let arrivals = Arrivals(registers.into_iter().map(arrive).collect());
+        let output = |&(register, node): &(PReg, Id)| Extra::Output(node, Role::Def, Constraint::Fixed(register));
+        self.pseudo(Opcode::INCOMING, arrivals.0.iter().map(output));
+        arrivals
     }
 
-    fn collect_arguments(&mut self, groups: &[Argument], assigner: &Assigner, arrivals: &mut Arrivals) -> Parts {
+    /// The value of type `ty` that starts `shift` bits up in a register's node.
+    fn part_of_word(&mut self, ty: Ty, word: Id, shift: i64) -> Id {
+        if self.ty(word).bytes() == ty.bytes() {
+            return self.bitcast(ty, word);
+        }
+        let shifted = self.binary_imm(Op::Lshr, word, shift);
+        let half = self.resize(shifted, Ty::I32, false);
+        self.bitcast(ty, half)
+    }
+
+    fn collect_arguments(&mut self, groups: &[Argument], assigner: &Assigner, arrivals: &Arrivals) -> Parts {
         // A tail call that passes stack arguments overwrites this function's own.
         let keeps_arguments = assigner.uses_stack && !self.has_call(|call| call.tail == TailKind::MustTail);
         let parts = groups.iter().flat_map(|group| group.parts.iter().map(move |&ty| (ty, group)));
         let receive = |((ty, group), &place): ((Ty, &Argument), &Place)| match place {
-            Place::Register(_) => self.bitcast(ty, arrivals.next()),
+            Place::Register(register) => self.part_of_word(ty, arrivals.of(register), 0),
+            Place::UpperHalf(register) => self.part_of_word(ty, arrivals.of(register), 32),
+            Place::Pair(low, high) => self.through_memory(ty, &[arrivals.of(low), arrivals.of(high)]),
             Place::Stack(offset) => {
                 let address = self.argument_memory(offset, ty.bytes() as u64, true);
                 let value = self.load(ty, address);
@@ -120,9 +136,9 @@ impl Legaliser<'_> {
                 } else {
                     self.stack_memory(size, group.align.max(8), SlotPlace::Local)
                 };
-                for word in 0..registers.len() as i64 {
-                    let at = self.offset(address, word * 8);
-                    self.store(arrivals.next(), at);
+                for (offset, &register) in (0..).step_by(8).zip(registers) {
+                    let at = self.offset(address, offset);
+                    self.store(arrivals.of(register), at);
                 }
                 address
             }
@@ -130,7 +146,7 @@ impl Legaliser<'_> {
         parts.zip(&assigner.places).map(receive).collect()
     }
 
-    fn save_variadic_registers(&mut self, assigner: &Assigner, arrivals: &mut Arrivals) {
+    fn save_variadic_registers(&mut self, assigner: &Assigner, arrivals: &Arrivals) {
         let list = &self.target.facts.varargs;
         let sizes = || list.areas.iter().map(|area| area.regs.len() as i64 * i64::from(area.stride));
         let total = sizes().sum::<i64>() as u64;
@@ -145,9 +161,10 @@ impl Legaliser<'_> {
         let start_of = |area: usize| sizes().take(area).sum::<i64>();
         let used_in = |area: usize| assigner.taken(list.areas[area].regs) as i64 * i64::from(list.areas[area].stride);
         for (index, area) in list.areas.iter().enumerate() {
-            for offset in (start_of(index) + used_in(index)..start_of(index + 1)).step_by(area.stride as usize) {
+            let offsets = (start_of(index)..).step_by(area.stride as usize);
+            for (offset, &register) in offsets.zip(area.regs).skip(assigner.taken(area.regs)) {
                 let at = self.offset(saves, offset);
-                self.store(arrivals.next(), at);
+                self.store(arrivals.of(register), at);
             }
         }
         for field in list.fields {
