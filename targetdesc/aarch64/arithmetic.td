@@ -109,3 +109,5 @@ def ADDX_uxtx : Binary<"add", 0x0b, X, GPR64sp, GPR64sp,
                        Second<"", (ins GPR64:$m), "$m, uxtx", (cat 0b001, (u5 $m), 0b011000), (same $m)>, (none)>;
 
 def UXTW : Inst<(outs AnyW:$d), (ins GPR32:$m), "mov $d, $m", MOVW.Body, (i64 (zext $m))>;
+
+def : Pat<(trunc $a), (same $a)>;

@@ -74,3 +74,5 @@ def EXTSH : Unary<"extsh", 922, GPR, GPR, sext16>;
 def EXTSW : Unary<"extsw", 986, GPR64, GPR32, sext>;
 def : Pat<(i64 (sext (sext8 GPR32:$a))), (EXTSB $a)>;
 def : Pat<(i64 (sext (sext16 GPR32:$a))), (EXTSH $a)>;
+
+def : Pat<(trunc $a), (same $a)>;
