@@ -3,31 +3,23 @@
 use smallvec::smallvec;
 
 use super::Legaliser;
+use super::double_double::is_double_double;
 use super::half::is_half;
 use super::integer::operation_of;
 use super::parts::word_type;
-use crate::ir::{FloatPredicate, Opcode, Type, TypeKind};
+use crate::ir::{FloatPredicate, Opcode, Type};
 use crate::select::build::Parts;
 use crate::select::graph::{Id, is_integer};
 use crate::target::{Condition, Op, Ty};
 
 impl Legaliser<'_> {
-    /// Whether operations on a type are operations of the graph. Refuses it otherwise.
-    fn has_arithmetic(&mut self, ty: Type) -> bool {
-        let is_known = ty.kind() != TypeKind::PpcFp128;
-        if !is_known {
-            self.refuse(format!("arithmetic on {ty:?} is not supported"));
-        }
-        is_known
-    }
-
     /// Any operation whose operands and result have the type `ty`.
     pub(super) fn float_operation(&mut self, op: Op, ty: Type, operands: &[&[Id]]) -> Parts {
         if is_half(ty) {
             return self.half_operation(op, ty, operands);
         }
-        if !self.has_arithmetic(ty) {
-            return operands[0].into();
+        if is_double_double(ty) {
+            return self.double_double_operation(op, operands);
         }
         let operands: Parts = operands.iter().map(|parts| parts[0]).collect();
         smallvec![self.builder.node(op, self.builder.ty(operands[0]), &operands)]
@@ -45,12 +37,15 @@ impl Legaliser<'_> {
         use Condition::*;
         const CONDITIONS: [Condition; 14] =
             [Foeq, Fogt, Foge, Folt, Fole, Fone, Ford, Funo, Fueq, Fugt, Fuge, Fult, Fule, Fune];
-        if matches!(predicate, FloatPredicate::False | FloatPredicate::True) || !self.has_arithmetic(ty) {
+        if matches!(predicate, FloatPredicate::False | FloatPredicate::True) {
             return self.int(Ty::I32, (predicate == FloatPredicate::True).into());
         }
         if is_half(ty) {
             let [left, right] = [left, right].map(|value| self.widen_half(ty, value[0]));
             return self.compare_reals(predicate, Type::FLOAT, &[left], &[right]);
+        }
+        if is_double_double(ty) {
+            return self.compare_double_doubles(predicate, left, right);
         }
         let condition = CONDITIONS[predicate as usize - 1];
         // `ord` and `uno` come with a constant that is never a NaN, which needn't be loaded.
@@ -85,8 +80,8 @@ impl Legaliser<'_> {
         if is_half(from) || is_half(to) {
             return self.convert_half(opcode, from, to, value);
         }
-        if ![from, to].into_iter().all(|ty| ty.is_int() || self.has_arithmetic(ty)) {
-            return self.undefined_parts(to);
+        if is_double_double(from) || is_double_double(to) {
+            return self.convert_double_double(opcode, from, to, value);
         }
         match opcode {
             Opcode::FpExt | Opcode::FpTrunc => {

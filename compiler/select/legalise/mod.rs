@@ -10,6 +10,7 @@ mod blocks;
 mod branch;
 mod call;
 mod constant;
+mod double_double;
 mod entry;
 mod exception;
 mod float;
