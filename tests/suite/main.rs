@@ -1,5 +1,6 @@
 //! Every integration test, in one binary, since linking many is slow.
 
+mod abi;
 mod command_line;
 mod encodings;
 mod execution;
@@ -7,3 +8,4 @@ mod files;
 mod linking;
 mod runtime;
 mod support;
+mod thread_local;
