@@ -9,7 +9,7 @@ use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
 use crate::frame::{Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
-use crate::optimise::{BlockLayout, ConstantPlacement};
+use crate::optimise::{BlockLayout, ConstantPlacement, Pairer};
 use crate::select::{self, Selector};
 use crate::target::{Features, Target};
 use crate::transform::{self, Transformer};
@@ -40,6 +40,7 @@ pub(super) struct Context {
     features: FxHashMap<FnAttrsId, Features>,
     selector: Selector,
     constants: ConstantPlacement,
+    pairer: Pairer,
     layout: BlockLayout,
     frame: Frame,
     emitter: Emitter,
@@ -66,6 +67,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "transform", leaves: Form::Ir, run: Context::transform },
     Pass { name: "select", leaves: Form::Machine, run: Context::select },
     Pass { name: "constants", leaves: Form::Machine, run: Context::place_constants },
+    Pass { name: "pairs", leaves: Form::Machine, run: Context::pair_accesses },
     Pass { name: "allocate", leaves: Form::Machine, run: Context::allocate },
     Pass { name: "layout", leaves: Form::Machine, run: Context::order_blocks },
     Pass { name: "frame", leaves: Form::Machine, run: Context::lay_out_frame },
@@ -106,6 +108,7 @@ impl Context {
             features: FxHashMap::default(),
             selector: Selector::default(),
             constants: ConstantPlacement::default(),
+            pairer: Pairer::default(),
             layout: BlockLayout::default(),
             frame: Frame::default(),
             emitter: Emitter::default(),
@@ -201,6 +204,13 @@ impl Context {
     fn place_constants(&mut self, job: &Job<'_>) -> Result<()> {
         if job.options.optimise {
             self.constants.run(&mut self.mir);
+        }
+        Ok(())
+    }
+
+    fn pair_accesses(&mut self, job: &Job<'_>) -> Result<()> {
+        if job.options.optimise {
+            self.pairer.run(&mut self.mir);
         }
         Ok(())
     }

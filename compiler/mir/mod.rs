@@ -54,6 +54,8 @@ pub struct Function {
     pub handlers: Vec<Handler>,
     pub type_infos: TypeInfos,
     pub frame: FrameNeeds,
+    /// If so, no two accesses to memory are joined or reordered.
+    pub has_volatile_accesses: bool,
     /// After layout: the blocks that start at a multiple of the target's `LoopAlign`.
     pub aligned_blocks: EntitySet<MBlock>,
     /// After layout: small blocks whose code may stand in place of a jump to them.
@@ -222,6 +224,7 @@ impl Function {
             handlers: Vec::new(),
             type_infos: TypeInfos::default(),
             frame: FrameNeeds::default(),
+            has_volatile_accesses: false,
             aligned_blocks: EntitySet::new(),
             repeatable_blocks: EntitySet::new(),
         }
@@ -246,6 +249,7 @@ impl Function {
         self.handlers.clear();
         self.type_infos.clear();
         self.frame = FrameNeeds::default();
+        self.has_volatile_accesses = false;
         self.aligned_blocks.clear();
         self.repeatable_blocks.clear();
     }

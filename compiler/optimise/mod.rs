@@ -2,6 +2,8 @@
 
 mod constants;
 mod layout;
+mod pairs;
 
 pub use constants::ConstantPlacement;
 pub use layout::BlockLayout;
+pub use pairs::Pairer;

@@ -223,7 +223,10 @@ impl Legaliser<'_> {
     #[inline]
     fn lower(&mut self, inst: Value) -> bool {
         let first_new = self.graph.nodes.next_key();
-        let parts = match self.func.opcode(inst) {
+        let opcode = self.func.opcode(inst);
+        self.mir.has_volatile_accesses |=
+            matches!(opcode, Opcode::Load | Opcode::Store) && self.func.memory_access(inst).volatile;
+        let parts = match opcode {
             Opcode::Load => self.lower_load(inst),
             Opcode::Store => return self.lower_store(inst),
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
