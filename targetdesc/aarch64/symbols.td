@@ -6,7 +6,8 @@ def ADD_LOW : Inst<(outs GPR64sp:$d), (ins GPR64sp:$n, low:$sym), "add $d, $n, $
                    (cat 0b1001000100, (u12 0), (u5 $n), (u5 $d))>;
 
 class FromTable<Fixup tablePage, Fixup entry, dag pattern = (none)>
-  : Macro<(outs GPR64:$d), (ins tablePage:$sym), (seq (ADRP $d, $sym), (LDRX $d, (InPage8 $d, (entry $sym)))), pattern>;
+  : Macro<(outs GPR64:$d), (ins tablePage:$sym),
+          (seq (ADRP $d, (tablePage $sym)), (LDRX $d, (InPage8 $d, (entry $sym)))), pattern>;
 let Remat = true in {
   def ADDRESS : Macro<(outs GPR64:$d), (ins page:$sym), (seq (ADRP $d, $sym), (ADD_LOW $d, $d, (low $sym))),
                       (local_symbol $sym)>;
@@ -25,7 +26,7 @@ def : Pat<(tls_initial_exec tprel_got_page:$sym), (ADDX (THREAD_POINTER), (THREA
 let IsCall = true in {
   def CALL_DESCRIPTOR : Inst<(outs), (ins descriptor_call:$sym), ".tlsdesccall $sym; blr x1", (u32 0xd63f0020)>;
   def DYNAMIC_THREAD_OFFSET : Macro<(outs Only<GPR64, X0>:$d), (ins descriptor_page:$sym), (seq
-    (ADRP X0, $sym),
+    (ADRP X0, (descriptor_page $sym)),
     (LDRX X1, (InPage8 X0, (descriptor_load $sym))),
     (ADD_LOW X0, X0, (descriptor_low $sym)),
     (CALL_DESCRIPTOR (descriptor_call $sym)))>;
