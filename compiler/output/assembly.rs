@@ -123,8 +123,10 @@ impl Printer<'_> {
         self.out.push_str(object.module_assembly);
         let mut names = FxHashSet::default();
         for (id, section) in &object.sections {
-            let repeats_name = !names.insert((&section.header.name, section.header.group));
-            self.section_directive(&section.header, repeats_name.then_some(id))?;
+            // An assembler knows some names, such as `.llvm_stackmaps`, already, and without the flag that retains them.
+            let header = &section.header;
+            let name_is_taken = !names.insert((&header.name, header.group)) || header.has(elf::SHF_GNU_RETAIN);
+            self.section_directive(header, name_is_taken.then_some(id))?;
             self.contents(section)?;
         }
         let signatures: FxHashSet<SymbolId> = object.groups.values().map(|group| group.signature).collect();

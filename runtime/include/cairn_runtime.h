@@ -39,12 +39,14 @@ cairn_status cairn_maps_add_compact(cairn_maps *maps, const void *index_start, c
                                     const void *data_start, const void *data_end);
 cairn_status cairn_maps_add_version3(cairn_maps *maps, const void *start, const void *end);
 
+/* The linker defines these if there is a compact table. */
+extern const char __start_cairn_stackmaps[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_cairn_stackmaps[] __attribute__((weak, visibility("hidden")));
+extern const char __start_cairn_stackmaps_data[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_cairn_stackmaps_data[] __attribute__((weak, visibility("hidden")));
+
 /* Adds the compact table of the executable or shared library that this call is linked into. It reads no file. */
 static inline cairn_status cairn_maps_add_linked(cairn_maps *maps) {
-  extern const char __start_cairn_stackmaps[] __attribute__((weak, visibility("hidden")));
-  extern const char __stop_cairn_stackmaps[] __attribute__((weak, visibility("hidden")));
-  extern const char __start_cairn_stackmaps_data[] __attribute__((weak, visibility("hidden")));
-  extern const char __stop_cairn_stackmaps_data[] __attribute__((weak, visibility("hidden")));
   return cairn_maps_add_compact(maps, __start_cairn_stackmaps, __stop_cairn_stackmaps, __start_cairn_stackmaps_data,
                                 __stop_cairn_stackmaps_data);
 }

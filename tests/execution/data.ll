@@ -19,6 +19,7 @@
 @bits = global <8 x i1> <i1 1, i1 0, i1 1, i1 0, i1 0, i1 1, i1 0, i1 1>
 @absent = extern_weak global i32
 @"größe; \22x\22 \\" = constant [6 x i8] c"a\22b\\c\00"
+@to_odd_name = global ptr @"größe; \22x\22 \\"
 
 @string_number = private unnamed_addr constant [7 x i8] c"%s %d\0A\00"
 @strings = private unnamed_addr constant [7 x i8] c"%s %s\0A\00"
@@ -60,6 +61,7 @@ define i32 @main() {
   %packed = zext i8 %byte to i32
   %is_null = icmp eq ptr @absent, null
   %missing = zext i1 %is_null to i32
-  call i32 (ptr, ...) @printf(ptr @three, i32 %packed, i32 %missing, ptr @"größe; \22x\22 \\")
+  %odd = load volatile ptr, ptr @to_odd_name
+  call i32 (ptr, ...) @printf(ptr @three, i32 %packed, i32 %missing, ptr %odd)
   ret i32 0
 }

@@ -113,11 +113,9 @@ static bool touch_frame(cairn_frame *frame, void *failed) {
   return true;
 }
 
-extern uint8_t __start_cairn_stackmaps[] __attribute__((weak)), __stop_cairn_stackmaps[] __attribute__((weak));
-extern uint8_t __start_cairn_stackmaps_data[] __attribute__((weak)), __stop_cairn_stackmaps_data[] __attribute__((weak));
-
 /* Walks with each byte of a section changed in turn. Returns how often that was noticed; it must never crash. */
-static unsigned damage_section(uint8_t *start, uint8_t *end) {
+static unsigned damage_section(const char *section_start, const char *section_end) {
+  uint8_t *start = (uint8_t *)section_start, *end = (uint8_t *)section_end;
   if (!start) return 0;
   uint8_t *page = start - (uintptr_t)start % sysconf(_SC_PAGESIZE);
   CHECK(mprotect(page, end - page, PROT_READ | PROT_WRITE | PROT_EXEC) == 0);

@@ -12,7 +12,7 @@ use cairn::target::Target;
 use rayon::prelude::*;
 
 /// Ends a compiled program that hangs.
-const RUN_LIMIT_SECONDS: &str = "120";
+const RUN_LIMIT_SECONDS: &str = "30";
 
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
