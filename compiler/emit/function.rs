@@ -30,7 +30,7 @@ pub(super) struct Notes {
     pub records: Vec<PlacedRecord>,
     pub calls: Vec<Call>,
     indirect_targets: EntitySet<MBlock>,
-    operands: Vec<Operand>,
+    pub operands: Vec<Operand>,
 }
 
 /// What the unwind rows say at the present place, which depends on the code that lies before it.
@@ -51,6 +51,7 @@ pub(super) struct Writer<'a> {
     pub shadow_end: u32,
     /// The offset of the last safepoint's record.
     pub last_safepoint: Option<u32>,
+    makes_pairs: bool,
     described: Described,
     /// Whether the rows of the frame have been put aside.
     is_remembered: bool,
@@ -79,6 +80,7 @@ impl Emitter {
             notes: &mut self.notes,
             shadow_end: 0,
             last_safepoint: None,
+            makes_pairs: func.target.storages.iter().any(|storage| storage.spill_pair.is_some()),
             described: Described::NoFrame,
             is_remembered: false,
             frame_continues: false,
@@ -99,13 +101,13 @@ impl<'a> Writer<'a> {
             self.find_indirect_targets();
         }
         let local_entry = self.write_entry_stub(id);
-        let last_in_frame = func.order.iter().rposition(|&block| frame.is_open_before(block));
+        let last_in_frame = func.order.iter().rposition(|&block| func.starts_in_frame(block));
         for (index, &block) in func.order.iter().enumerate() {
             self.frame_continues = last_in_frame.is_some_and(|last| last > index);
             if index > 0 {
                 self.start_block(block);
             }
-            if frame.opens_at(block) {
+            if block == func.opening_block() {
                 self.write_sequence(&frame.prologue);
                 self.described = Described::Frame;
             }
@@ -156,7 +158,7 @@ impl<'a> Writer<'a> {
             self.assembler.align(align, align - 1);
         }
         self.assembler.bind(block.into());
-        match (self.frame.is_open_before(block), self.described) {
+        match (self.func.starts_in_frame(block), self.described) {
             (true, Described::Frame) | (false, Described::NoFrame) => {}
             (true, _) => self.describe_frame(),
             (false, _) => self.describe_no_frame(),
@@ -237,7 +239,8 @@ impl<'a> Writer<'a> {
 
     fn write_insts(&mut self, block: MBlock, next: Option<MBlock>) -> Result<()> {
         let func = self.func;
-        for inst in func.insts_of(block) {
+        let mut insts = func.insts_of(block).iter();
+        while let Some(inst) = insts.next() {
             let operands = func.operands_of(inst);
             if inst.traits.has(Traits::TAIL_CALL) {
                 self.write_epilogue();
@@ -246,6 +249,12 @@ impl<'a> Writer<'a> {
                 self.write_site(block, inst, site)?;
             } else if matches!(func.target[inst.opcode].body, Body::Pseudo) {
                 self.write_pseudo(inst, next)?;
+            } else if let [second, ..] = insts.as_slice()
+                && second.opcode == inst.opcode
+                && self.makes_pairs
+                && self.put_pair(inst, second).is_some()
+            {
+                insts.next();
             } else {
                 self.put(inst.opcode, operands)?;
             }
@@ -271,7 +280,6 @@ impl<'a> Writer<'a> {
 
     fn is_worth_repeating(&self, block: MBlock) -> bool {
         self.func.repeatable_blocks.contains(block)
-            && !self.frame.opens_at(block)
             && (!self.func.edges_of(block).is_empty()
                 || self.described != Described::Frame
                 || self.frame.epilogue.instruction_count() <= REPEATED_EPILOGUE)
@@ -351,7 +359,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn explain_spill(&mut self, opcode: Opcode, slot: Slot) {
+    pub fn explain_spill(&mut self, opcode: Opcode, slot: Slot) {
         if self.func.slots[slot].place != SlotPlace::Spill {
             return;
         }

@@ -8,6 +8,7 @@ mod exceptions;
 mod function;
 mod listing;
 mod maps;
+mod pairs;
 mod relax;
 mod roots;
 mod sites;

@@ -19,7 +19,7 @@ pub use sequence::{FrameStep, Sequence, UnwindRow};
 
 use crate::error::{Error, Result};
 use crate::mir::Function;
-use crate::target::{self, BranchMarks, MBlock, PReg, Slot};
+use crate::target::{self, BranchMarks, PReg, Slot};
 use options::PAGE_BYTES;
 use usage::Usage;
 
@@ -120,16 +120,6 @@ impl Frame {
         let is_touched = rules.pushed_by_call > 0 || rules.linkage > 0;
         let safe = if is_touched { PAGE_BYTES - i64::from(rules.red_zone) } else { PAGE_BYTES / 4 };
         self.shape.depth + i64::from(self.shape.realign_to.unwrap_or(0)) > safe
-    }
-
-    /// Whether the prologue runs at the top of this block.
-    pub fn opens_at(&self, block: MBlock) -> bool {
-        block.as_u32() == 0
-    }
-
-    /// Whether the frame is there when the block is reached.
-    pub fn is_open_before(&self, block: MBlock) -> bool {
-        block.as_u32() != 0
     }
 
     /// Where a slot is, anywhere between the prologue and the epilogue.

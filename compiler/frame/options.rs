@@ -9,7 +9,6 @@ pub(super) const PAGE_BYTES: i64 = 4096;
 
 #[derive(Clone, Copy, Default)]
 pub struct FrameOptions {
-    pub optimise: bool,
     pub no_red_zone: bool,
     pub probes: bool,
     pub marks: Option<&'static BranchMarks>,
@@ -19,12 +18,11 @@ pub struct FrameOptions {
 }
 
 impl FrameOptions {
-    pub fn of(module: &Module, target: &'static Target, function: GlobalId, optimise: bool) -> Result<FrameOptions> {
+    pub fn of(module: &Module, target: &'static Target, function: GlobalId) -> Result<FrameOptions> {
         let (attrs, hardening) = (module.function_attrs(function), &target.facts.stack.hardened);
         let is_asked = |name| attrs.string(name).map_or_else(|| flag(module, name) > 0, |value| value != "false");
         let scope = signing_scope(module, attrs)?;
         Ok(FrameOptions {
-            optimise,
             no_red_zone: attrs.has(FnFlags::NO_RED_ZONE),
             probes: wants_probes(attrs)?,
             marks: hardening.marks.as_ref().filter(|marks| is_asked(marks.asked_by)),

@@ -25,6 +25,16 @@ impl Function {
         is_branch.then(|| self.blocks[block].insts.end as usize - 2)
     }
 
+    /// The block whose top the prologue goes at.
+    pub fn opening_block(&self) -> MBlock {
+        self.frame.opens_at.unwrap_or(self.order[0])
+    }
+
+    /// Whether the frame is there when the block is reached.
+    pub fn starts_in_frame(&self, block: MBlock) -> bool {
+        block != self.opening_block() && !self.frameless_blocks.contains(block)
+    }
+
     /// Makes `graph` this function's, with a node for each block under its own number.
     pub fn fill_graph(&self, graph: &mut Graph) {
         graph.clear();

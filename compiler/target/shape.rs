@@ -1,6 +1,6 @@
 //! Questions about the operands of an instruction, whose addresses take several [`Operand`]s each.
 
-use super::{FixupId, Opcode, Operand, OperandKind, PReg, Symbol, Target};
+use super::{ClassId, FixupId, Opcode, Operand, OperandKind, PReg, Symbol, Target};
 
 impl Target {
     /// How many [`Operand`]s these take together.
@@ -10,6 +10,21 @@ impl Target {
             _ => 1,
         };
         kinds.iter().map(width).sum()
+    }
+
+    /// The class of the register at a position among an instruction's operands, if its opcode declares one there.
+    pub fn class_at(&self, opcode: Opcode, operands: &[Operand], position: usize) -> Option<ClassId> {
+        let mut start = 0;
+        let kind = self[opcode].operands.iter().find(|&&kind| {
+            start += self.width_of(&[kind]);
+            start > position
+        })?;
+        let first = start - self.width_of(&[*kind]);
+        let kind = match operands[first] {
+            Operand::Mode(mode) => self[mode].operands.get(position.checked_sub(first + 1)?)?,
+            _ => kind,
+        };
+        if let OperandKind::Register(class, ..) = *kind { Some(class) } else { None }
     }
 
     /// The fixup that an instruction takes its label or symbol with.

@@ -1,7 +1,8 @@
 //! Inverts conditional branches, so that the jump after each is to the next block, or else the rarer of the two.
 
+use super::edit::relabel;
 use crate::mir::Function;
-use crate::target::{Condition, MBlock, Operand, OperandKind, Symbol, Target};
+use crate::target::{Condition, MBlock, Operand, OperandKind, Target};
 
 pub(super) fn favour_next_block(func: &mut Function) {
     for index in 0..func.order.len() {
@@ -26,8 +27,8 @@ fn invert(func: &mut Function, block: MBlock, branch: usize) {
     } else if !flip_condition(target, target[inst.opcode].operands, operands) {
         return;
     }
-    relabel(operands, other);
-    relabel(&mut func.operands[func.insts[branch + 1].operand_range()], taken);
+    relabel(operands, |_| other);
+    relabel(&mut func.operands[func.insts[branch + 1].operand_range()], |_| taken);
     func.edges_of_mut(block).swap(0, 1);
 }
 
@@ -46,12 +47,4 @@ fn flip_condition(target: &Target, kinds: &[OperandKind], operands: &mut [Operan
         }
     }
     false
-}
-
-fn relabel(operands: &mut [Operand], to: MBlock) {
-    for operand in operands {
-        if let Operand::Symbol(_, symbol, _) = operand {
-            *symbol = Symbol::block(to);
-        }
-    }
 }

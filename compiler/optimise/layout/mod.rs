@@ -1,8 +1,13 @@
 //! Puts the blocks of allocated code in their final order, so that the likely paths fall through.
+//!
+//! On the way, needless jumps go, equal tails are merged, and early returns are taken out of the frame.
 
 mod branches;
+mod edit;
 mod order;
+mod tails;
 mod threading;
+mod wrapping;
 
 use cranelift_entity::EntityRef;
 
@@ -19,6 +24,7 @@ const REPEATED_RETURN: usize = 2;
 #[derive(Default)]
 pub struct BlockLayout {
     threading: threading::Threading,
+    tails: tails::Tails,
     graph: Graph,
     loops: Loops,
     order: order::Order,
@@ -32,6 +38,10 @@ impl BlockLayout {
         }
         self.threading.run(func);
         if optimise {
+            wrapping::shrink_wrap(func, &mut self.graph);
+            if self.tails.merge(func) {
+                self.threading.run(func);
+            }
             func.fill_graph(&mut self.graph);
             self.loops.compute(&self.graph);
             self.order.run(func, &self.graph, &self.loops);

@@ -1,8 +1,9 @@
 //! Leads every branch past the blocks that only jump, and removes those.
 
+use super::edit::redirect;
 use crate::analysis::refill;
 use crate::mir::Function;
-use crate::target::{MBlock, Opcode, Operand, Symbol};
+use crate::target::{MBlock, Opcode};
 
 #[derive(Default)]
 pub(super) struct Threading {
@@ -16,7 +17,11 @@ impl Threading {
         let mut found = false;
         for &block in &func.order[1..] {
             let is_jump = matches!(func.insts_of(block), [inst] if inst.opcode == Opcode::JUMP);
-            if is_jump && func.blocks[block].address_of.is_none() && !func.blocks[block].is_landing_pad {
+            if is_jump
+                && func.frame.opens_at != Some(block)
+                && func.blocks[block].address_of.is_none()
+                && !func.blocks[block].is_landing_pad
+            {
                 // A block that would lead to itself is an endless loop, and stays.
                 let destination = self.destination(func.edges_of(block)[0].to);
                 self.forward[block.as_u32() as usize] = Some(destination).filter(|&to| to != block);
@@ -24,7 +29,7 @@ impl Threading {
             }
         }
         if found {
-            self.redirect(func);
+            self.bypass(func);
         }
     }
 
@@ -38,31 +43,13 @@ impl Threading {
         block
     }
 
-    fn redirect(&mut self, func: &mut Function) {
+    fn bypass(&mut self, func: &mut Function) {
         func.order.retain(|block| self.forward[block.as_u32() as usize].is_none());
         func.jump_tables.iter_mut().flatten().for_each(|entry| *entry = self.destination(*entry));
         for index in 0..func.order.len() {
             let block = func.order[index];
-            let mut changed = false;
-            for edge in func.edges_of_mut(block) {
-                let to = self.destination(edge.to);
-                changed |= std::mem::replace(&mut edge.to, to) != to;
-            }
-            if changed {
-                self.redirect_labels(func, block);
+            if redirect(func, block, |to| self.destination(to)) {
                 drop_needless_branch(func, block);
-            }
-        }
-    }
-
-    fn redirect_labels(&mut self, func: &mut Function, block: MBlock) {
-        for inst in func.blocks[block].insts.clone() {
-            for operand in &mut func.operands[func.insts[inst as usize].operand_range()] {
-                if let Operand::Symbol(_, symbol, _) = operand
-                    && let Some(label) = symbol.as_block()
-                {
-                    *symbol = Symbol::block(self.destination(label));
-                }
             }
         }
     }
