@@ -229,7 +229,7 @@ impl Context {
     }
 
     fn lay_out_frame(&mut self, job: &Job<'_>) -> Result<()> {
-        self.frame.lay_out(&mut self.mir, &FrameOptions::of(job.module, job.target, job.id, job.options.optimise)?)
+        self.frame.lay_out(&mut self.mir, &FrameOptions::of(job.module, job.target, job.id)?)
     }
 
     fn emit(&mut self, job: &Job<'_>) -> Result<()> {

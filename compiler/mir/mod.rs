@@ -60,6 +60,10 @@ pub struct Function {
     pub aligned_blocks: EntitySet<MBlock>,
     /// After layout: small blocks whose code may stand in place of a jump to them.
     pub repeatable_blocks: EntitySet<MBlock>,
+    /// After layout: the blocks that run before `FrameNeeds::opens_at`, or without reaching it.
+    pub frameless_blocks: EntitySet<MBlock>,
+    /// It has volatile or atomic accesses, which must not be joined with their neighbours.
+    pub has_exact_accesses: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -186,6 +190,8 @@ pub struct FrameNeeds {
     pub outgoing_bytes: u32,
     /// Room right under the CFA, above all else, that the body uses through `FromCfa` slots.
     pub top_bytes: u32,
+    /// After layout: the block whose top the prologue goes at, if not the entry.
+    pub opens_at: Option<MBlock>,
     /// Where errors about the whole frame point.
     pub span: Option<Span>,
 }
@@ -227,6 +233,8 @@ impl Function {
             has_volatile_accesses: false,
             aligned_blocks: EntitySet::new(),
             repeatable_blocks: EntitySet::new(),
+            frameless_blocks: EntitySet::new(),
+            has_exact_accesses: false,
         }
     }
 
@@ -252,6 +260,8 @@ impl Function {
         self.has_volatile_accesses = false;
         self.aligned_blocks.clear();
         self.repeatable_blocks.clear();
+        self.frameless_blocks.clear();
+        self.has_exact_accesses = false;
     }
 
     #[inline]
