@@ -11,6 +11,11 @@ use crate::target::{Constraint, Convention, Op, Opcode, Operand, RegSet, Role, T
 pub type Outgoing = SmallVec<[(Id, Constraint); 8]>;
 pub type ResultRegisters = SmallVec<[(Ty, Constraint); 4]>;
 
+/// Stands for the register of a result that goes by `put_result` and `take_result`.
+const STACKED: Constraint = Constraint::Anywhere;
+/// As many as a complex number has.
+const MAX_STACKED_RESULTS: usize = 2;
+
 #[derive(Clone, Copy)]
 pub enum CallTarget {
     /// A `symbol` node, or an address.
@@ -118,13 +123,35 @@ impl Builder<'_> {
     /// The register of each part of a result, unless it has to be returned in memory.
     pub fn result_registers(&self, convention: &'static Convention, result: &[Argument]) -> Option<ResultRegisters> {
         let mut assigner = Assigner::new(convention, convention.results);
-        result.iter().filter(|group| !group.parts.is_empty()).for_each(|group| assigner.assign(group));
-        let types = result.iter().flat_map(|group| &group.parts);
-        let register = |(&ty, place): (&Ty, &Place)| match *place {
-            Place::Register(register) => Some((ty, Constraint::Fixed(register))),
+        let is_stacked = |ty: Ty| self.can.is_legal(Op::TakeResult, ty, ty);
+        let assigned = result.iter().filter(|group| group.parts.first().is_some_and(|&ty| !is_stacked(ty)));
+        assigned.for_each(|group| assigner.assign(group));
+        let (mut places, mut stack) = (assigner.places.iter(), 0..MAX_STACKED_RESULTS);
+        let register = |&ty: &Ty| match (!is_stacked(ty)).then(|| places.next()) {
+            None => stack.next().map(|_| (ty, STACKED)),
+            Some(Some(&Place::Register(register))) => Some((ty, Constraint::Fixed(register))),
             _ => None,
         };
-        types.zip(&assigner.places).map(register).collect()
+        result.iter().flat_map(|group| &group.parts).map(register).collect()
+    }
+
+    /// Makes the parts of a result ready, and gives those that go in registers.
+    pub fn give_results(&mut self, values: &[Id], results: &[(Ty, Constraint)]) -> Outgoing {
+        let placed = || values.iter().zip(results).map(|(&value, result)| (value, result.1));
+        for (value, _) in placed().rev().filter(|&(_, place)| place == STACKED) {
+            self.required(Op::PutResult, Ty::Void, &[value]);
+        }
+        placed().filter(|&(_, place)| place != STACKED).map(|(value, place)| self.leaving_in(value, place)).collect()
+    }
+
+    /// The parts of a call's result, from the nodes that [`Self::finish_call`] gave.
+    pub fn take_results(&mut self, outputs: &[Id], results: &[(Ty, Constraint)]) -> Parts {
+        let mut outputs = outputs.iter();
+        let take = |&(ty, place): &(Ty, Constraint)| match (place != STACKED).then(|| outputs.next()).flatten() {
+            Some(&output) => self.bitcast(ty, output),
+            None => self.required(Op::TakeResult, ty, &[]),
+        };
+        results.iter().map(take).collect()
     }
 
     pub fn call_site(&mut self, convention: &Convention) -> SiteId {
@@ -141,7 +168,7 @@ impl Builder<'_> {
         self.mir.sites.push(Site { clobbers, half_clobbers, ..Site::default() })
     }
 
-    /// Adds the call itself, and gives the nodes that it defines, which may still need a bitcast to their types.
+    /// Adds the call itself, and gives the nodes that it defines.
     pub fn finish_call(
         &mut self,
         callee: CallTarget,
@@ -159,7 +186,8 @@ impl Builder<'_> {
                 (Op::Pseudo, Id::NONE, opcode)
             }
         };
-        let outputs: Parts = results.iter().map(|&(ty, register)| self.arriving_in(ty, register)).collect();
+        let results = results.iter().filter(|result| result.1 != STACKED);
+        let outputs: Parts = results.clone().map(|&(ty, register)| self.arriving_in(ty, register)).collect();
         let extras = &mut self.graph.extras;
         extras.extend(outputs.iter().zip(results).map(|(&output, result)| Extra::Output(output, Role::Def, result.1)));
         extras.extend(outgoing.iter().map(|&(value, register)| Extra::Input(value, Role::Use, register)));

@@ -37,7 +37,8 @@ impl Builder<'_> {
         let result = [Argument::scalar(results.into())];
         let registers = self.result_registers(convention, &result).expect("C returns two words in registers");
         let site = self.call_site(convention);
-        self.finish_call(CallTarget::Function(callee), &outgoing, &registers, site, &[])
+        let outputs = self.finish_call(CallTarget::Function(callee), &outgoing, &registers, site, &[]);
+        self.take_results(&outputs, &registers)
     }
 
     /// What libgcc calls a type in the names of its routines.

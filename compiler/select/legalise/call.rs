@@ -141,8 +141,7 @@ impl Legaliser<'_> {
         if let Some(address) = prepared.result_memory {
             return self.load_value(func.ty(call), address, false);
         }
-        let passed: Parts =
-            outputs.iter().zip(&prepared.results).map(|(&output, result)| self.bitcast(result.0, output)).collect();
+        let passed = self.take_results(&outputs, &prepared.results);
         // Compilers disagree on whether a narrow result is extended, so its attributes are not relied on.
         self.take_passed(func.ty(call), ParamAttrs::default(), &mut &passed[..])
     }

@@ -209,9 +209,7 @@ impl Legaliser<'_> {
                 self.describe(convention, ty, attrs, &mut groups);
                 self.add_passed(convention, ty, attrs, &parts, &mut passed);
                 let registers = self.result_registers(convention, &groups).unwrap_or_default();
-                outgoing.extend(
-                    passed.iter().zip(registers).map(|(&value, (_, register))| self.leaving_in(value, register)),
-                );
+                outgoing.extend(self.give_results(&passed, &registers));
             }
         }
         outgoing.extend(self.entry.result_pointer.zip(convention.sret_returned_in.map(Constraint::Fixed)));
