@@ -15,6 +15,7 @@ pub mod select;
 pub mod target;
 pub mod transform;
 
+pub use cairn_codegen_macros::target;
 pub use driver::{
     FileType, FramePointer, GcRoots, Options, Output, RelocationModel, Report, compile, pass_names, run_ir_passes,
     targets,

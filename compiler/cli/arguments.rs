@@ -48,7 +48,7 @@ fn command() -> Command {
         .args([input_argument(), output_flag("Where the output goes [default: INPUT with .s or .o]")])
         .args(llc_flags())
         .args(own_flags())
-        .subcommands([opt, stackmap])
+        .subcommands([opt, stackmap, crate::td::command()])
         .args_conflicts_with_subcommands(true)
         .subcommand_negates_reqs(true)
         .args_override_self(true)

@@ -3,6 +3,7 @@
 mod arguments;
 mod files;
 mod stackmap;
+mod td;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
         Ok(matches) => match matches.subcommand() {
             Some(("opt", matches)) => opt(matches),
             Some(("stackmap", matches)) => show_stack_maps(matches),
+            Some(("td", matches)) => td::run(matches),
             _ => compile(&matches),
         },
         Err(error) if error.use_stderr() => Err(error.to_string().trim_end().to_owned()),

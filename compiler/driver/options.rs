@@ -6,10 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{GlobalId, Module};
 use crate::output::{OutputOptions, StackMapFormat};
+use crate::target::Target;
 
 /// The options of [`compile`](super::compile). The defaults give an optimised, position-independent object.
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// A target from [`target!`](crate::target!), in place of the built-in one that the triple names.
+    pub target: Option<&'static Target>,
     /// Overrides the module's triple. With neither, the target is the host.
     pub triple: Option<String>,
     /// Overrides the first part of the triple.
@@ -80,6 +83,7 @@ pub enum GcRoots {
 impl Default for Options {
     fn default() -> Self {
         Options {
+            target: None,
             triple: None,
             architecture: None,
             cpu: None,

@@ -33,7 +33,7 @@ pub(super) fn choose(module: &Module, options: &Options) -> Result<&'static Targ
     let triple = options.triple.as_deref().or(module.triple.as_deref()).filter(|triple| !triple.is_empty());
     let mut parts = triple.into_iter().flat_map(|triple| triple.split('-'));
     let name = options.architecture.as_deref().or(parts.next());
-    let target = name.map_or_else(host, find).ok_or_else(|| {
+    let target = options.target.or_else(|| name.map_or_else(host, find)).ok_or_else(|| {
         let known = list(targets().iter().map(|target| target.facts.triple));
         let name = name.unwrap_or(std::env::consts::ARCH);
         Error::new(format!("unknown target architecture `{name}`")).help(format!("the targets are {known}"))

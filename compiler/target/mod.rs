@@ -76,6 +76,12 @@ table_ids! {
     Opcode(u16) in instructions: InstInfo;
 }
 
+impl std::fmt::Debug for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.facts.triple)
+    }
+}
+
 impl Target {
     /// How values of a type are kept in registers, if they can be.
     pub fn storage(&self, ty: Ty) -> Option<&'static Storage> {

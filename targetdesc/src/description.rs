@@ -6,12 +6,12 @@ use proc_macro2::TokenStream;
 
 use crate::language::{self, Records};
 use crate::model::Model;
-use crate::source::{Mistake, Report, Sources};
-use crate::{FOLDER, generate};
+use crate::source::{Mistake, Report, Sources, Span};
+use crate::{FOLDER, dump, generate};
 
 /// The records of a description's files.
 pub struct Description {
-    pub(crate) sources: Sources,
+    sources: Sources,
     pub(crate) records: Records,
 }
 
@@ -44,18 +44,31 @@ impl Description {
         if mistakes.iter().all(|mistake| mistake.is_warning) { Ok(text) } else { Err(Report(text)) }
     }
 
-    pub(crate) fn model(&self) -> Result<Model<'_>, Report> {
-        let model = Model::new(&self.records);
+    fn model(&self) -> Model<'_> {
+        let is_base = |span: Span| self.sources.path(span.file).parent().is_some_and(|folder| folder.ends_with("base"));
+        Model::new(&self.records, &is_base)
+    }
+
+    fn sound_model(&self) -> Result<Model<'_>, Report> {
+        let model = self.model();
         self.judge(&model.mistakes).map(|_| model)
     }
 
     /// Checks the description, and gives its warnings.
     pub fn check(&self) -> Result<String, Report> {
-        self.judge(&Model::new(&self.records).mistakes)
+        let mut model = self.model();
+        self.judge(&model.mistakes)?;
+        model.mistakes.extend(model.missing_operations());
+        self.judge(&model.mistakes)
+    }
+
+    /// The records, the folds, and how each operation is provided.
+    pub fn dump(&self) -> Result<String, Report> {
+        Ok(dump::dump(&self.sound_model()?))
     }
 
     /// The items of the target's module. `shapes` is the path of the compiler's `target` module.
-    pub fn generate(&self, shapes: &TokenStream) -> Result<String, Report> {
-        Ok(generate::target_items(&self.model()?, shapes))
+    pub(crate) fn generate(&self, shapes: &TokenStream) -> Result<String, Report> {
+        Ok(generate::target_items(&self.sound_model()?, shapes))
     }
 }

@@ -3,6 +3,7 @@
 //! `language` evaluates `.td` files to records, `model` checks those, and `generate` writes tables and functions.
 
 mod description;
+mod dump;
 mod generate;
 mod language;
 mod model;
@@ -45,6 +46,23 @@ pub fn base_definitions() -> Result<TokenStream, Report> {
     let base = Description::read(&Path::new(FOLDER).join("base/base.td"))?;
     let (definitions, dependencies) = (generate::base_definitions(&base.records), dependencies(&base));
     Ok(quote!(#definitions #dependencies))
+}
+
+/// The items `TARGET` and `Instruction`, for a description in another crate.
+pub fn outside_target(path: &Path) -> Result<TokenStream, Report> {
+    let description = Description::read(path)?;
+    let items: TokenStream =
+        description.generate(&quote!(::cairn::target))?.parse().expect("generated Rust has valid tokens");
+    let (dependencies, lints) = (dependencies(&description), generated_lints());
+    Ok(quote! {
+        #lints mod described { #items #dependencies }
+        #lints pub use described::{Instruction, TARGET};
+    })
+}
+
+/// A commented description to start a new target from.
+pub fn skeleton(name: &str) -> String {
+    include_str!("skeleton.td").replace("TARGET_NAME", name)
 }
 
 /// Writes `targets.rs` into `out`, with a module for each built-in target and the list `TARGETS`.

@@ -19,7 +19,7 @@ impl<'a> Generator<'_, 'a> {
         class: &str,
         wanted: impl Fn(&str, &Value) -> bool,
     ) -> TokenStream {
-        let fields = self.model.records.classes[class].iter().map(|name| (name, &record.record().fields[name]));
+        let fields = self.model.records.classes[class].fields.iter().map(|name| (name, &record.record().fields[name]));
         let fields = fields.filter(|(name, field)| wanted(name, &field.value)).map(|(name, field)| {
             let value = (field.value != Value::Unset).then(|| self.fact(&field.value, &field.ty));
             let value = if field.is_optional { optional(value) } else { quote!(#value) };
@@ -49,7 +49,7 @@ impl<'a> Generator<'_, 'a> {
 
     pub(super) fn reference(&self, record: Rec<'a>, class: &str) -> TokenStream {
         let listed = ENUMS.iter().find(|(name, _)| *name == class).map(|(_, name)| *name);
-        if let Some(name) = listed.or(self.model.records.classes[class].is_empty().then_some(class)) {
+        if let Some(name) = listed.or(self.model.records.classes[class].fields.is_empty().then_some(class)) {
             let (name, variant) = (format_ident!("{name}"), variant(record.name()));
             return quote!(#name::#variant);
         }

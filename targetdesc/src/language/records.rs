@@ -107,12 +107,17 @@ impl Record {
     }
 }
 
+pub struct ClassInfo {
+    pub span: Span,
+    /// Inherited ones included.
+    pub fields: Vec<Text>,
+}
+
 /// All records, in the order of their definition.
 #[derive(Default)]
 pub struct Records {
     records: Map<Text, Record>,
-    /// The names of each class's fields.
-    pub classes: Map<Text, Vec<Text>>,
+    pub classes: Map<Text, ClassInfo>,
 }
 
 impl std::ops::Index<RecordId> for Records {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::instantiate::MAX_DEPTH;
-use super::scope::{Closure, Evaluator, Lazy, Let, Scope};
+use super::records::ClassInfo;
+use super::scope::{Class, Closure, Evaluator, Lazy, Let, Scope};
 use super::syntax::{BodyItem, Definition, Expr, ExprKind, Name, Parent, Range, Statement, Template, Type};
 use super::{Map, Records, Text, Value, parse};
 use crate::source::{Mistake, Result, Sources, Span, Stop, fail};
@@ -32,8 +33,9 @@ pub fn evaluate(
         Ok(statements) => evaluator.run(&statements, &mut Context::default()),
         Err(mistakes) => return Err(mistakes),
     }
-    let classes = evaluator.classes.into_iter();
-    evaluator.records.classes = classes.map(|(name, class)| (name, class.fields.keys().cloned().collect())).collect();
+    let info =
+        |class: &Class| ClassInfo { span: class.syntax.name.span, fields: class.fields.keys().cloned().collect() };
+    evaluator.records.classes = evaluator.classes.iter().map(|(name, class)| (name.clone(), info(class))).collect();
     if evaluator.mistakes.is_empty() { Ok(evaluator.records) } else { Err(evaluator.mistakes) }
 }
 
@@ -201,6 +203,11 @@ impl Evaluator<'_> {
         }
     }
 
+    fn derives_from(&self, class: &Text, base: &Text) -> bool {
+        let parents = self.classes.get(class).map_or(&[][..], |class| &class.syntax.parents);
+        class == base || parents.iter().any(|parent| self.derives_from(&parent.name.text, base))
+    }
+
     fn define_class(&mut self, class: &Rc<Template<BodyItem>>, context: &Context) -> Result<()> {
         // `class C;` may announce a class that is defined later.
         if let Some(earlier) = self.classes.get(&class.name.text).map(|earlier| &earlier.syntax)
@@ -211,7 +218,7 @@ impl Evaluator<'_> {
         }
         let mut fields = Map::default();
         for parent in &class.parents {
-            if parent.name.text == class.name.text {
+            if self.derives_from(&parent.name.text, &class.name.text) {
                 return fail(parent.name.span, "a class cannot inherit from itself");
             }
             fields.extend(self.class(&parent.name)?.fields.clone());

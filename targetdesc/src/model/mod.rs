@@ -4,6 +4,7 @@
 //! drops the definition that has it, and whatever uses that definition is passed over in silence.
 
 mod code;
+mod coverage;
 mod encoding;
 mod folds;
 mod macros;
@@ -16,6 +17,7 @@ mod signature;
 mod types;
 
 pub use code::parse_code;
+pub use coverage::{Means, Provision};
 pub use encoding::{Expr, Part, Width};
 pub use folds::{Commute, Fold};
 pub use macros::{Argument, Step};
@@ -27,7 +29,7 @@ pub use signature::{Operand, Role, Signature};
 pub use types::TypeSet;
 
 use crate::language::{Map, Records};
-use crate::source::{Mistake, Result, Stop};
+use crate::source::{Mistake, Result, Span, Stop};
 
 /// Records of one sort. A record's index is its number in the generated code.
 pub type Table<'a> = indexmap::IndexSet<Rec<'a>, rustc_hash::FxBuildHasher>;
@@ -69,7 +71,8 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(records: &'a Records) -> Model<'a> {
+    /// `is_base` tells whether a place is in the base descriptions.
+    pub fn new(records: &'a Records, is_base: &dyn Fn(Span) -> bool) -> Model<'a> {
         let table = |classes: &[&str]| records.deriving(classes).collect::<Table>();
         let mut model = Model {
             records,
@@ -97,11 +100,12 @@ impl<'a> Model<'a> {
             folds: Map::default(),
             mistakes: Vec::new(),
         };
-        if model.check_limits() {
+        if model.check_limits(is_base) {
             model.read_instructions();
             model.read_patterns();
             model.derive_folds();
             model.check_code_blocks();
+            model.check_fields(is_base);
             model.check_rules();
         }
         model

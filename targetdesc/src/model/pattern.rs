@@ -289,8 +289,7 @@ impl<'a> LeftSide<'_, 'a> {
             return fail(span, format!("`{operator}` is not an operation, so a pattern cannot match it"));
         }
         for operation in &operations {
-            let is_constant = operation.name() == "constant";
-            records.expect_count(dag, if is_constant { 1 } else { operation.int("Arity") as usize }, "operand")?;
+            records.expect_count(dag, operation.operand_count(), "operand")?;
         }
         let operands: Vec<_> = dag.items.iter().map(|item| self.item(item)).collect::<Result<_>>()?;
         if operator.name() == "constant"

@@ -35,10 +35,13 @@ impl fmt::Display for Sort {
 }
 
 impl Records {
+    pub fn all(&self) -> impl Iterator<Item = Rec<'_>> {
+        self.iter().map(|(id, _)| Rec { id, records: self })
+    }
+
     /// The records that derive from any of `classes`, in order.
     pub fn deriving<'a>(&'a self, classes: &[&str]) -> impl Iterator<Item = Rec<'a>> {
-        let all = self.iter().map(|(id, _)| Rec { id, records: self });
-        all.filter(move |record| classes.iter().any(|class| record.is_a(class)))
+        self.all().filter(move |record| classes.iter().any(|class| record.is_a(class)))
     }
 
     pub fn named(&self, name: &str) -> Option<Rec<'_>> {
@@ -166,6 +169,11 @@ impl<'a> Rec<'a> {
     /// Whether it is a `Choices` of conditions.
     pub fn is_condition(self) -> bool {
         self.list("Members").iter().any(|choice| choice.get("Name").is_some_and(|name| name.is_a("Condition")))
+    }
+
+    /// How many operands an operation has in a pattern, where `constant` takes its immediate.
+    pub fn operand_count(self) -> usize {
+        if self.name() == "constant" { 1 } else { self.int("Arity") as usize }
     }
 
     /// The register of a class of one.

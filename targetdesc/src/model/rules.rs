@@ -2,7 +2,7 @@
 
 use super::{Argument, Body, Model, Rec, Role, Sort, Table};
 use crate::language::Value;
-use crate::source::Mistake;
+use crate::source::{Mistake, Span};
 
 const REGISTER: Sort = Sort::Register;
 const IMMEDIATE: Sort = Sort::Immediate;
@@ -59,6 +59,21 @@ const RANGES: &[(&str, &str, i64, i64)] = &[
     ("Sym", "Offset", i32::MIN as i64, i32::MAX as i64),
 ];
 
+/// The classes whose records are variants of the compiler's enums.
+const CLOSED_CLASSES: [&str; 11] = [
+    "Type",
+    "Op",
+    "Condition",
+    "Order",
+    "Pseudo",
+    "FixupTarget",
+    "FixupOrigin",
+    "IndexExtension",
+    "Overflow",
+    "SavePlace",
+    "VaSource",
+];
+
 const ALIGNMENTS: &[(&str, &str)] =
     &[("Frame", "Align"), ("Target", "FunctionAlign"), ("Target", "LoopAlign"), ("Target", "InstAlign")];
 
@@ -70,7 +85,7 @@ fn show_operands(outputs: usize, inputs: impl IntoIterator<Item = Sort>) -> Stri
 
 impl<'a> Model<'a> {
     /// Whether the tables fit the compiler's numbers and sets.
-    pub(super) fn check_limits(&mut self) -> bool {
+    pub(super) fn check_limits(&mut self, is_base: &dyn Fn(Span) -> bool) -> bool {
         let limits: [(&Table, usize, &str); 8] = [
             (&self.registers, 128, "registers"),
             (&self.features, 64, "features"),
@@ -89,6 +104,12 @@ impl<'a> Model<'a> {
             self.mistakes
                 .push(Mistake::general("the base classes are missing").help("start with `include \"base/base.td\"`"));
         }
+        for class in CLOSED_CLASSES {
+            for record in self.records.deriving(&[class]).filter(|record| !is_base(record.span())) {
+                let message = format!("the compiler knows each `{class}` by name, so only `base/` can define one");
+                self.mistakes.push(Mistake::at(record.span(), message));
+            }
+        }
         self.mistakes.is_empty()
     }
 
@@ -97,7 +118,6 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn check_rules(&mut self) {
-        self.check_fields();
         self.check_target();
         self.check_registers();
         DUTIES.iter().for_each(|duty| self.check_duty(duty));
@@ -108,19 +128,12 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn check_fields(&mut self) {
-        let all: Vec<_> = self
-            .records
-            .classes
-            .keys()
-            .map(|class| &**class)
-            .take_while(|class| *class != "Target")
-            .chain(["Target"])
-            .collect();
-        for record in self.records.deriving(&all) {
+    pub(super) fn check_fields(&mut self, is_base: &dyn Fn(Span) -> bool) {
+        let classes = &self.records.classes;
+        for record in self.records.all() {
             // Fields that a description's own classes add are its own business.
-            let base = record.record().classes.iter().rfind(|class| all.contains(&&***class));
-            for name in base.map_or(&[][..], |class| &self.records.classes[class]) {
+            let base = record.record().classes.iter().map(|class| &classes[class]).rfind(|class| is_base(class.span));
+            for name in base.map_or(&[][..], |class| &class.fields) {
                 let field = &record.record().fields[name];
                 if (field.value == Value::Unset && !field.is_optional) || record.values(name).contains(&Value::Unset) {
                     self.mistakes.push(
@@ -279,12 +292,15 @@ impl<'a> Model<'a> {
 
     /// A macro has to own up to what its steps do, since the allocator sees only the macro.
     fn check_steps(&mut self, instruction: Rec<'a>) {
-        let Some(Body::Macro(body)) = self.bodies.get(&instruction).filter(|_| !instruction.bit("IsCall")) else {
+        let Some(Body::Macro(body)) = self.bodies.get(&instruction) else {
             return;
         };
         let mut mistakes = Vec::new();
         for (step, arguments, span) in body.instructions() {
-            if step.bit("WritesFlags") && !instruction.bit("WritesFlags") {
+            if step == instruction {
+                mistakes.push(Mistake::at(span, "a macro cannot expand to itself"));
+            }
+            if step.bit("WritesFlags") && !instruction.bit("WritesFlags") && !instruction.bit("IsCall") {
                 mistakes.push(Mistake::at(span, format!("`{step}` writes flags, so the macro must set `WritesFlags`")));
             }
             let outputs = self.signatures.get(&step).map_or(0, |signature| signature.outputs);
