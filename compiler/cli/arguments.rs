@@ -167,6 +167,7 @@ pub fn options(matches: &ArgMatches) -> Options {
     let names_object = matches.get_one::<PathBuf>("output").is_some_and(|path| path.extension() == Some("o".as_ref()));
     let implied_type = if names_object { FileType::Object } else { FileType::Assembly };
     Options {
+        target: None,
         triple: matches.get_one("mtriple").cloned(),
         architecture: matches.get_one("march").cloned(),
         cpu: matches.get_one("mcpu").cloned(),

@@ -136,10 +136,7 @@ impl<'a> Model<'a> {
             for name in base.map_or(&[][..], |class| &class.fields) {
                 let field = &record.record().fields[name];
                 if (field.value == Value::Unset && !field.is_optional) || record.values(name).contains(&Value::Unset) {
-                    self.mistakes.push(
-                        Mistake::at(record.span(), format!("`{record}` does not set `{name}`"))
-                            .note(field.span, "this field"),
-                    );
+                    self.mistakes.push(Mistake::at(record.span(), format!("`{record}` does not set `{name}`")));
                 }
             }
         }
