@@ -63,7 +63,7 @@ fn summarise(all: &Value, contents: &mut Contents) -> (BTreeMap<String, Value>, 
             anonymous.push(side.identify(name));
         }
     }
-    anonymous.sort_unstable();
+    
     (named, anonymous)
 }
 
@@ -77,7 +77,10 @@ fn compare(root: &Path) {
     for name in ours.0.keys().chain(theirs.0.keys()).collect::<BTreeSet<_>>() {
         assert_eq!(ours.0.get(name), theirs.0.get(name), "`{name}` of {}", root.display());
     }
-    assert_eq!(ours.1, theirs.1, "the anonymous records of {}", root.display());
+    for (record, id) in &contents.0 {
+let count = |ids: &[usize]| ids.iter().filter(|other| *other == id).count();
+assert_eq!(count(&ours.1), count(&theirs.1), "how often {} has {record}", root.display());
+}
 }
 
 #[test]
