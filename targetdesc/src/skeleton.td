@@ -66,6 +66,8 @@ def ADD_OFFSET : Macro<(outs GPR:$d), (ins Based:$m), (ADDI $d, (inside $m, "bas
 def GROW : Macro<(outs), (ins Unsigned<15>:$bytes), (ADDI R15, R15, (negated $bytes))>;
 def SHRINK : Macro<(outs), (ins Unsigned<15>:$bytes), (ADDI R15, R15, $bytes)>;
 def REALIGN : Macro<(outs), (ins Unsigned<15>:$alignment), (seq (LI R11, (negated $alignment)), (AND R15, R15, R11))>;
+// Moves the stack pointer for "probe-stack". A real one touches every page on the way.
+def DESCEND : Macro<(outs), (ins GPR:$limit), (seq (MOV R15, $limit), (STORE (Based R15, 0), R15))>;
 
 // The stack pointer, the frame pointer, the base pointer and the return address.
 def StackFrame : Frame<R15, R13, R12, R14> {
@@ -75,6 +77,7 @@ def StackFrame : Frame<R15, R13, R12, R14> {
   let Shrink = SHRINK;
   let Realign = REALIGN;
   let Return = RET;
+  let Hardened = Hardening<Probing<DESCEND, R11>>;
 }
 
 // What a patchpoint calls an address with.

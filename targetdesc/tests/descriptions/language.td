@@ -10,7 +10,8 @@ class Base<int x, int y = !add(x, 1), string text = "none"> {
   int Late = !mul(X, 2);
   string Text = text;
   bits<4> Some;
-  bits<8> Joined = { Some{1...0}, 0b10, 1, 0, !cast<bits<4>>(X){1...0} };
+  bits<4> Known = y;
+  bits<8> Joined = { Known{1...0}, 0b10, 1, 0, !cast<bits<4>>(X){1...0} };
   code Code = [{ a
 b }];
   Node Optional = ?;

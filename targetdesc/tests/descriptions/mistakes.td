@@ -115,6 +115,7 @@ def Bare : Frame<R15, R13, R12, R14> {
   let AddOffset = ADD_OFFSET;
   let Grow = GROW;
   let Shrink = SHRINK;
+  let Hardened = StackFrame.Hardened;
 }
 //--- an operation of the target's own
 def frobnicate : Op<1>;

@@ -63,7 +63,7 @@ fn summarise(all: &Value, contents: &mut Contents) -> (BTreeMap<String, Value>, 
             anonymous.push(side.identify(name));
         }
     }
-    
+
     (named, anonymous)
 }
 
@@ -78,9 +78,9 @@ fn compare(root: &Path) {
         assert_eq!(ours.0.get(name), theirs.0.get(name), "`{name}` of {}", root.display());
     }
     for (record, id) in &contents.0 {
-let count = |ids: &[usize]| ids.iter().filter(|other| *other == id).count();
-assert_eq!(count(&ours.1), count(&theirs.1), "how often {} has {record}", root.display());
-}
+        let count = |ids: &[usize]| ids.iter().filter(|other| *other == id).count();
+        assert_eq!(count(&ours.1), count(&theirs.1), "how often {} has {record}", root.display());
+    }
 }
 
 #[test]
