@@ -1,8 +1,9 @@
 // Vector operations in terms of others, for a target that lacks them.
 
 foreach to = VectorTypes in
-  foreach from = !listremove(VectorTypes, [to]) in
-    def : Pat<(to (bitcast from:$a)), (same $a)>;
+  foreach from = VectorTypes in
+    if !ne(from, to) then
+      def : Pat<(to (bitcast from:$a)), (same $a)>;
 
 defvar AllOnes = (fconst -1);
 let Types = VectorTypes in

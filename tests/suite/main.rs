@@ -8,4 +8,5 @@ mod files;
 mod linking;
 mod runtime;
 mod support;
+mod target_tools;
 mod thread_local;
