@@ -12,6 +12,8 @@ class LongBranch : Fixup<10, "$sym", inst_start, Signed<26>.Fits, [{ v & 0x3ff_f
 def rel24 : LongBranch;
 // A callee that is known to have the caller's TOC.
 let DefinedHere = true in def local_rel24 : LongBranch;
+// Assemblers take a `tlsgd_marker` after no other name.
+let Asm = "__tls_get_addr" in def tls_lookup : LongBranch;
 
 // The two halves of a 32-bit distance.
 let Bytes = 2 in {

@@ -17,10 +17,10 @@ def INITIAL_EXEC : FromBase<R2, got_tprel_high,
   (tls_initial_exec $sym)>;
 
 let IsCall = true in {
-  // It also tells the linker which variable the call is for. Assemblers allow that with just one $target.
-  def BL_TLS : Inst<(outs), (ins tlsgd_marker:$sym, rel24:$target), "bl __tls_get_addr($sym)", BL.Body>;
+  // It also tells the linker which variable the call is for.
+  def BL_TLS : Inst<(outs), (ins tlsgd_marker:$sym, tls_lookup:$target), "bl $target($sym)", BL.Body>;
   def GENERAL_DYNAMIC : FromBase<R2, got_tlsgd_high,
-    (seq (ADDI $d, $d, (got_tlsgd_low $sym)), (BL_TLS (tlsgd_marker $sym), (rel24 Sym<"__tls_get_addr">)), (NOP)),
+    (seq (ADDI $d, $d, (got_tlsgd_low $sym)), (BL_TLS (tlsgd_marker $sym), (tls_lookup Sym<"__tls_get_addr">)), (NOP)),
     (tls_dynamic $sym), Only<Base, R3>>;
 }
 

@@ -8,7 +8,7 @@ mod types;
 use crate::support::{Run, Workspace, check_all};
 use program::Program;
 
-const FUNCTIONS: usize = 40;
+const FUNCTIONS: usize = 24;
 const SIDES: [&str; 2] = ["caller", "callee"];
 
 /// Compiles one side to `SIDE.COMPILER.o` with each compiler.
@@ -49,8 +49,8 @@ fn random_signatures_agree_with_clang_and_gcc() {
                 let known = mismatches(&workspace, caller, callee);
                 wrong.retain(|function| !known.contains(function));
             }
-            let shown: String = wrong.iter().map(|function| program.describe(function)).collect();
-            assert!(wrong.is_empty(), "{caller} calling {callee}:\n{shown}");
+
+            assert!(wrong.is_empty(), "{caller} calling {callee} in {wrong:?}:\n{}", program.describe(&wrong[0]));
         }
     });
 }

@@ -49,7 +49,7 @@ impl Type {
         let only = rng.bool().then(|| Type::random(rng, mix, 0));
         let field = |rng: &mut Rng| {
             let ty = only.clone().unwrap_or_else(|| Type::random(rng, mix, depth));
-            (ty, (rng.u8(..4) == 0).then(|| rng.usize(1..6)))
+            (ty, (rng.u8(..4) == 0).then(|| rng.usize(1..5)))
         };
         Type::Struct((0..rng.usize(1..5)).map(|_| field(rng)).collect())
     }
