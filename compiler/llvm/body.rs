@@ -42,10 +42,6 @@ impl Inst {
     }
 }
 
-pub fn foreign_block_address() -> Error {
-    unsupported("taking the address of another function's block inside a function")
-}
-
 /// A body that is being read.
 pub struct Body<'a> {
     pub module: &'a Module,

@@ -94,6 +94,7 @@ fn files_as_people_save_them_read_the_same() {
     for source in SAMPLES.map(sample) {
         let variants = [
             source.replace('\n', "\r\n"),
+            source.replace('\n', "\r"),
             format!("\u{feff}{source}"),
             source.trim_end().to_owned(),
             source.replace("  ", "\t").replace(" = ", "\t=\t").replace(", ", " ,\t"),
@@ -156,6 +157,15 @@ fn unreachable_code_is_dropped_but_keeps_its_address() {
           ret i32 %result
         }";
     assert_reads_as(source, &["(@f, %1)", "(@f, %2), [label %2]", "1:", "unreachable", "2:", "phi i32 [ 5, %0 ]\n"]);
+}
+
+#[test]
+fn a_function_may_take_the_address_of_a_block_of_another() {
+    let source = "
+        define void @f() { br label %inner ; blockaddress(@f, %gone)
+        inner: ret void }
+        define ptr @g() { ret ptr blockaddress(@f, %inner) }";
+    assert_reads_as(source, &["1:", "ret ptr blockaddress(@f, %1)"]);
 }
 
 #[test]

@@ -67,6 +67,14 @@ impl ConstantTable {
         self.entries.get((number as usize).wrapping_sub(self.first))
     }
 
+    /// The function's number and the label in each `blockaddress`.
+    pub fn block_addresses(&self) -> impl Iterator<Item = (u64, BlockLabel)> {
+        self.entries.iter().filter_map(|entry| match entry.1 {
+            Constant::BlockAddress(function, label) => Some((function, label)),
+            _ => None,
+        })
+    }
+
     /// Appends the constants of a block.
     pub fn read(&mut self, mut cursor: Cursor, record: &mut Record, table: &[Type], types: &Types) -> Result<()> {
         let mut ty = Type::I32;
@@ -154,17 +162,13 @@ fn inline_asm(mut fields: Fields) -> Result<InlineAsm> {
     Ok(InlineAsm { template: fields.counted_text()?, constraints: fields.counted_text()?, flags })
 }
 
-/// What building the constants of the module, or of one function, has come to.
-pub struct Expansion {
-    /// Bitcode shares parts of constants and the IR doesn't, so a short input could take any amount of memory.
-    budget: usize,
-    /// The blocks whose address has been taken.
-    pub labels: Vec<(GlobalId, BlockLabel)>,
-}
+/// How many more operands the constants of the module, or of one function, may have. Bitcode shares parts of constants
+/// and the IR doesn't, so without this a short input could take any amount of memory.
+pub struct Budget(usize);
 
-impl Expansion {
+impl Budget {
     pub fn new(input: &[u8]) -> Self {
-        Expansion { budget: (1 << 22) + 8 * input.len(), labels: Vec::new() }
+        Budget((1 << 22) + 8 * input.len())
     }
 }
 
@@ -174,7 +178,7 @@ pub struct Expander<'a> {
     pub shared: &'a ConstantTable,
     pub local: &'a ConstantTable,
     pub arena: Constants<'a>,
-    pub expansion: &'a mut Expansion,
+    pub budget: &'a mut Budget,
 }
 
 impl Expander<'_> {
@@ -199,8 +203,8 @@ impl Expander<'_> {
     }
 
     fn spend(&mut self, operands: usize) -> Result<()> {
-        let left = self.expansion.budget.checked_sub(operands);
-        self.expansion.budget = left.ok_or_else(|| Error::new("the constants are too large once they are expanded"))?;
+        let left = self.budget.0.checked_sub(operands);
+        self.budget.0 = left.ok_or_else(|| Error::new("the constants are too large once they are expanded"))?;
         Ok(())
     }
 
@@ -225,7 +229,9 @@ impl Expander<'_> {
             Constant::Global(number) => global_address(self.module, self.global(number)?, self.arena.values),
             Constant::BlockAddress(function, label) => {
                 let function = self.global(function)?;
-                self.expansion.labels.push((function, label));
+                if !self.module.global(function).has_body {
+                    return Err(malformed("a block's address is in a global with no body"));
+                }
                 Ok(self.arena.values.block_address(function, label))
             }
             Constant::Unsupported(code) => Err(unsupported(format_args!("the constant with bitcode record {code}"))),

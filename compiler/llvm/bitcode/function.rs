@@ -6,19 +6,20 @@ use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 
 use super::bitstream::{Cursor, Entry, Extent, Record};
-use super::constants::{Constant, ConstantTable, Expander, Expansion};
-use super::fields::Fields;
+use super::constants::{Budget, Constant, ConstantTable, Expander};
+use super::fields::{Fields, entry};
 use super::metadata::{Metadata, MetadataBlock, PROFILE_KIND};
 use super::{Tables, block, malformed};
 use crate::error::{Result, Span};
-use crate::ir::{Block, DebugLocation, Function, GlobalId, MetadataId, Module, Type, Value};
-use crate::llvm::body::{Body, Buffers, Inst, foreign_block_address};
+use crate::ir::{Block, BlockLabel, DebugLocation, Function, GlobalId, MetadataId, Module, Type, Value};
+use crate::llvm::body::{Body, Buffers, Inst};
 
 const DECLARE_BLOCKS: u64 = 1;
 const DEBUG_LOCATION_AGAIN: u64 = 33;
 const DEBUG_LOCATION: u64 = 35;
 const OPERAND_BUNDLE: u64 = 55;
 const BLOCK_ADDRESS_USERS: u64 = 60;
+const FIRST_DEBUG_RECORD: u64 = 61;
 const LAST_DEBUG_RECORD: u64 = 66;
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ pub fn read(bytes: &[u8], tables: &Tables, module: &Module, func: &mut Function)
             bytes,
             tables,
             body: Body::new(module, func, buffers),
-            expansion: Expansion::new(bytes),
+            budget: Budget::new(bytes),
             first_local,
             next_value: first_local + locals.values.len(),
             value_limit: first_local + locals.values.len() + extent.bits(),
@@ -66,7 +67,7 @@ pub struct BodyDecoder<'a> {
     pub tables: &'a Tables,
     pub body: Body<'a>,
     pub locals: &'a mut Locals,
-    expansion: Expansion,
+    budget: Budget,
     first_local: usize,
     /// The number of the next result. Operands count back from it.
     pub next_value: usize,
@@ -106,7 +107,8 @@ impl BodyDecoder<'_> {
                     }
                 }
                 OPERAND_BUNDLE => self.locals.bundles.extend([fields.0.len() as u64].iter().chain(fields.0)),
-                BLOCK_ADDRESS_USERS..=LAST_DEBUG_RECORD => {}
+                BLOCK_ADDRESS_USERS => fields.0.iter().try_for_each(|&user| self.label_blocks_for(user))?,
+                FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD => {}
                 _ if self.body.block.index() >= self.body.func.block_count() => {
                     return Err(malformed("too few blocks"));
                 }
@@ -183,8 +185,7 @@ impl BodyDecoder<'_> {
             return Ok(value);
         }
         let (module, shared, local) = (self.body.module, &self.tables.constants, &self.locals.constants);
-        let mut expander =
-            Expander { module, shared, local, arena: self.body.constants(), expansion: &mut self.expansion };
+        let mut expander = Expander { module, shared, local, arena: self.body.constants(), budget: &mut self.budget };
         let value = expander.constant(number, 0)?;
         if let Some(slot) = self.locals.values.get_mut(index).filter(|_| self.body.func.operands(value).is_empty()) {
             *slot = value.into();
@@ -231,23 +232,46 @@ impl BodyDecoder<'_> {
         Ok(())
     }
 
+    /// Labels the blocks whose address another function takes.
+    fn label_blocks_for(&mut self, user: u64) -> Result<()> {
+        let (bytes, tables) = (self.bytes, self.tables);
+        let mut cursor = Cursor::new(bytes, &tables.info, entry(&tables.definitions, user)?.body);
+        let (mut constants, mut record) = (ConstantTable::default(), Record::default());
+        while constants.entries.is_empty() {
+            match cursor.next(&mut record)? {
+                Entry::Block(extent) if extent.id == block::CONSTANTS => {
+                    let cursor = Cursor::new(bytes, &tables.info, extent);
+                    constants.read(cursor, &mut record, &tables.types, &self.body.module.types)?;
+                }
+                Entry::End => break,
+                _ => {}
+            }
+        }
+        label_blocks(self.body.func, &constants)
+    }
+
     fn finish(self) -> Result<()> {
-        let func = &mut *self.body.func;
         if self.body.undefined != 0 {
             return Err(malformed("a value is not defined"));
         }
-        if self.expansion.labels.iter().any(|label| label.0 != func.id) {
-            return Err(foreign_block_address());
-        }
-        let shared = &self.tables.definitions[func.id.index()].labels;
-        for &label in shared.iter().chain(self.expansion.labels.iter().map(|label| &label.1)) {
-            if label.0 as usize >= func.block_count() {
-                return Err(malformed("a block whose address is taken doesn't exist"));
-            }
-            func.labels.push((label, Block::from_u32(label.0)));
-        }
+        let func = &mut *self.body.func;
+        label_blocks(func, &self.locals.constants)?;
+        self.tables.definitions[func.id.index()].labels.iter().try_for_each(|&label| label_block(func, label))?;
         self.body.finish()
     }
+}
+
+fn label_blocks(func: &mut Function, constants: &ConstantTable) -> Result<()> {
+    let own = u64::from(func.id.as_u32());
+    constants.block_addresses().filter(|address| address.0 == own).try_for_each(|address| label_block(func, address.1))
+}
+
+fn label_block(func: &mut Function, label: BlockLabel) -> Result<()> {
+    if label.0 as usize >= func.block_count() {
+        return Err(malformed("a block whose address is taken doesn't exist"));
+    }
+    func.labels.push((label, Block::from_u32(label.0)));
+    Ok(())
 }
 
 fn debug_location(mut fields: Fields) -> Option<DebugLocation> {

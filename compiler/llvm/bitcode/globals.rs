@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::bitstream::{Cursor, Record};
-use super::constants::{ConstantTable, Expander, Expansion};
+use super::constants::{Budget, ConstantTable, Expander};
 use super::fields::{Fields, alignment, entry, optional_entry};
 use super::{Definition, Outline, Tables, block, malformed};
 use crate::error::Result;
@@ -39,6 +39,11 @@ pub fn read(outline: &Outline, tables: &mut Tables, module: &mut Module) -> Resu
         let cursor = Cursor::new(outline.bytes, &tables.info, extent);
         tables.constants.read(cursor, &mut Record::default(), &tables.types, &module.types)?;
     }
+    for (function, label) in tables.constants.block_addresses() {
+        if let Some(definition) = tables.definitions.get_mut(function as usize) {
+            definition.labels.push(label);
+        }
+    }
     initialize(outline, tables, module, &constants)
 }
 
@@ -73,12 +78,12 @@ fn declare(outline: &Outline, tables: &Tables, module: &Module) -> Result<Vec<Co
     Ok(constants)
 }
 
-fn initialize(outline: &Outline, tables: &mut Tables, module: &mut Module, numbers: &[ConstantNumbers]) -> Result<()> {
-    let (mut values, mut expansion) = (Values::default(), Expansion::new(outline.bytes));
+fn initialize(outline: &Outline, tables: &Tables, module: &mut Module, numbers: &[ConstantNumbers]) -> Result<()> {
+    let (mut values, mut budget) = (Values::default(), Budget::new(outline.bytes));
     let local = &ConstantTable::default();
     for (index, numbers) in numbers.iter().enumerate().filter(|(_, numbers)| **numbers != [0; 4]) {
         let arena = Constants { types: &module.types, values: &mut values, in_initializer: true };
-        let mut expander = Expander { module, shared: &tables.constants, local, arena, expansion: &mut expansion };
+        let mut expander = Expander { module, shared: &tables.constants, local, arena, budget: &mut budget };
         let [initializer, prefix, prologue, personality] =
             numbers.map(|number| number.checked_sub(1).map(|number| expander.constant(number, 0)).transpose());
         let global = module.global_mut(GlobalId::new(index));
@@ -86,12 +91,6 @@ fn initialize(outline: &Outline, tables: &mut Tables, module: &mut Module, numbe
         (global.prologue, global.personality) = (prologue?, personality?);
     }
     module.constants = values;
-    for (function, label) in expansion.labels {
-        if !module.global(function).has_body {
-            return Err(malformed("a block's address is in a global with no body"));
-        }
-        tables.definitions[function.index()].labels.push(label);
-    }
     Ok(())
 }
 

@@ -33,15 +33,15 @@ impl BodyParser<'_> {
         let callee = self.callee()?;
         let module = self.parser.module;
         let (node, global) = match callee {
-            Callee::Global(id) => (self.scope.body.global(id), Some(module.global(id))),
+            Callee::Global(id) => (self.body.global(id), Some(module.global(id))),
             Callee::Undeclared(_) => (Value::reserved_value(), None),
             Callee::Other(value) => (value, None),
         };
-        self.scope.body.push(node);
+        self.body.push(node);
         self.arguments_of(global.and_then(|global| global.intrinsic))?;
         let signature = if stated.is_signature() { stated } else { self.implied_signature(stated, global) };
         if let Callee::Undeclared(name) = callee {
-            self.scope.body.buffers.operands[0] = self.scope.body.global(declare_intrinsic(module, &name, signature)?);
+            self.body.buffers.operands[0] = self.body.global(declare_intrinsic(module, &name, signature)?);
         }
         let attrs = self.parser.function_attrs()?;
         if self.parser.eat(b'[') {
@@ -51,7 +51,7 @@ impl BodyParser<'_> {
             self.call_edges(opcode)?;
         }
         let info = CallInfo { signature, convention, tail, attrs, result_attrs, intrinsic: None };
-        Ok(self.scope.body.call(opcode, flags, info))
+        Ok(self.body.call(opcode, flags, info))
     }
 
     fn callee(&mut self) -> Result<Callee> {
@@ -72,12 +72,12 @@ impl BodyParser<'_> {
         let template = self.parser.text_string()?;
         self.parser.expect(b',')?;
         let constraints = self.parser.text_string()?;
-        Ok(Callee::Other(self.scope.body.func.add_inline_asm(InlineAsm { template, constraints, flags })))
+        Ok(Callee::Other(self.body.func.add_inline_asm(InlineAsm { template, constraints, flags })))
     }
 
     fn arguments_of(&mut self, intrinsic: Option<Intrinsic>) -> Result<()> {
         self.parser.expect(b'(')?;
-        while self.parser.list_continues(self.scope.body.buffers.arg_attrs.is_empty(), b')')? {
+        while self.parser.list_continues(self.body.buffers.arg_attrs.is_empty(), b')')? {
             // A `musttail` call passes its caller's variable arguments on in this way.
             if self.parser.eat_ellipsis()? {
                 break;
@@ -85,19 +85,19 @@ impl BodyParser<'_> {
             let ty = self.parser.ty()?;
             let (attrs, value) = if ty == Type::METADATA {
                 let wanted = !is_note(intrinsic);
-                (Default::default(), self.scope.body.func.metadata(&self.parser.metadata_argument(wanted)?))
+                (Default::default(), self.body.func.metadata(&self.parser.metadata_argument(wanted)?))
             } else {
                 (self.parser.param_attrs()?, self.value(ty)?)
             };
-            self.scope.body.buffers.arg_attrs.push(attrs);
-            self.scope.body.push(value);
+            self.body.buffers.arg_attrs.push(attrs);
+            self.body.push(value);
         }
         Ok(())
     }
 
     /// The signature of a call that states only its result. It is nearly always the callee's, which saves a look-up.
     fn implied_signature(&self, result: Type, callee: Option<&Global>) -> Type {
-        let (types, body) = (&self.parser.module.types, &self.scope.body);
+        let (types, body) = (&self.parser.module.types, &self.body);
         let params = || body.buffers.operands[1..].iter().map(|&arg| body.func.ty(arg));
         let declared = callee.map(|callee| callee.ty).filter(|&ty| {
             let signature = ty.is_signature().then(|| types.signature(ty));
@@ -116,7 +116,7 @@ impl BodyParser<'_> {
                 self.operand()?;
                 len += 1;
             }
-            self.scope.body.bundle(&tag, len)?;
+            self.body.bundle(&tag, len)?;
         }
         Ok(())
     }

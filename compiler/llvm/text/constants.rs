@@ -1,35 +1,29 @@
 //! Parses constants and constant expressions.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::{Parser, numbers};
 use crate::error::{Error, Result};
-use crate::ir::{BlockLabel, Flags, GlobalId, Opcode, Operation, Type, Value};
+use crate::ir::{Flags, GlobalId, Opcode, Operation, Type, Value};
 use crate::llvm::constants::{Constants, global_address};
 use crate::llvm::unsupported;
 
 type Members = SmallVec<[Value; 16]>;
 
-/// Where constants go: the module's initialisers, or one function.
-pub trait Scope {
-    fn constants(&mut self) -> Constants<'_>;
-
-    /// The label of the block called `name`, whose address is taken.
-    fn block_label(&mut self, function: GlobalId, name: &[u8]) -> Result<BlockLabel>;
-}
-
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// A constant of type `ty`.
     #[inline]
-    pub fn constant(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {
+    pub fn constant(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         let negative = self.peek() == b'-';
         if let Some((number, len)) = self.short_number(negative.into()).filter(|_| ty.is_int()) {
             self.advance(len);
-            return Ok(scope.constants().values.int(ty, if negative { -(number as i64) } else { number as i64 }));
+            return Ok(arena.values.int(ty, if negative { -(number as i64) } else { number as i64 }));
         }
         self.nested(|parser| {
-            let value = parser.rare_constant(scope, ty)?;
-            let found = scope.constants().values.ty(value);
+            let value = parser.rare_constant(arena, ty)?;
+            let found = arena.values.ty(value);
             if found != ty {
                 let [found, ty] = [found, ty].map(|ty| parser.module.types.display(ty));
                 return Err(Error::new(format!("the constant has the type {found}, but is used as {ty}")));
@@ -39,9 +33,9 @@ impl Parser<'_> {
     }
 
     /// A type and a constant of it.
-    pub fn typed_constant(&mut self, scope: &mut impl Scope) -> Result<Value> {
+    pub fn typed_constant(&mut self, arena: &mut Constants) -> Result<Value> {
         let ty = self.ty()?;
-        self.constant(scope, ty)
+        self.constant(arena, ty)
     }
 
     /// The global that is named here.
@@ -56,24 +50,24 @@ impl Parser<'_> {
         self.symbols.globals.get(&*name).copied().ok_or_else(undefined)
     }
 
-    fn global_address(&mut self, scope: &mut impl Scope) -> Result<Value> {
-        global_address(self.module, self.global_name()?, scope.constants().values)
+    fn global_address(&mut self, arena: &mut Constants) -> Result<Value> {
+        global_address(self.module, self.global_name()?, arena.values)
     }
 
-    fn rare_constant(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {
+    fn rare_constant(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         let is_value_type = self.module.types.is_sized(ty) || ty == Type::TOKEN;
         let word = self.word();
         let value = match (self.peek(), word) {
-            (b'@', _) => return self.global_address(scope),
-            (b'[' | b'{' | b'<', _) if is_value_type => return self.aggregate(scope, ty),
-            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's', b'0', b'x', ..]) => return self.long_number(scope, ty),
-            (_, b"null") if ty.is_ptr() => scope.constants().values.zero(ty),
-            (_, b"true" | b"false") => scope.constants().values.int(Type::I1, (word == b"true").into()),
-            (_, b"none") => scope.constants().values.zero(Type::TOKEN),
-            (_, b"zeroinitializer") if is_value_type => scope.constants().values.zero(ty),
-            (_, b"undef") if is_value_type => scope.constants().values.undef(ty),
-            (_, b"poison") if is_value_type => scope.constants().values.poison(ty),
-            _ => return self.compound_constant(scope, ty),
+            (b'@', _) => return self.global_address(arena),
+            (b'[' | b'{' | b'<', _) if is_value_type => return self.aggregate(arena, ty),
+            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's', b'0', b'x', ..]) => return self.long_number(arena, ty),
+            (_, b"null") if ty.is_ptr() => arena.values.zero(ty),
+            (_, b"true" | b"false") => arena.values.int(Type::I1, (word == b"true").into()),
+            (_, b"none") => arena.values.zero(Type::TOKEN),
+            (_, b"zeroinitializer") if is_value_type => arena.values.zero(ty),
+            (_, b"undef") if is_value_type => arena.values.undef(ty),
+            (_, b"poison") if is_value_type => arena.values.poison(ty),
+            _ => return self.compound_constant(arena, ty),
         };
         self.advance(word.len());
         Ok(value)
@@ -83,16 +77,16 @@ impl Parser<'_> {
         self.expected(&format!("a value of the type {}", self.module.types.display(ty)))
     }
 
-    fn long_number(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {
+    fn long_number(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         let is_numeral = |&byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+');
         let word = &self.rest()[..self.rest().iter().take_while(|byte| is_numeral(byte)).count()];
         let words = if ty.is_int() { numbers::integer(word, ty.bits()) } else { numbers::float(word, ty) };
         let words = words.ok_or_else(|| self.not_a_value(ty))?;
         self.advance(word.len());
-        Ok(scope.constants().values.scalar(ty, &words))
+        Ok(arena.values.scalar(ty, &words))
     }
 
-    fn aggregate(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {
+    fn aggregate(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         let types = &self.module.types;
         let start = *self;
         let packed = self.open_struct();
@@ -110,7 +104,7 @@ impl Parser<'_> {
             if types.member(ty, members.len() as u64).is_none_or(|(expected, _)| expected != member) {
                 return Err(mismatch(span));
             }
-            members.push(self.constant(scope, member)?);
+            members.push(self.constant(arena, member)?);
         }
         if packed == Some(true) {
             self.expect(b'>')?;
@@ -118,47 +112,54 @@ impl Parser<'_> {
         if members.len() as u64 != types.member_count(ty) {
             return Err(mismatch(start.span()));
         }
-        Ok(scope.constants().aggregate(ty, &members))
+        Ok(arena.aggregate(ty, &members))
     }
 
-    fn compound_constant(&mut self, scope: &mut impl Scope, ty: Type) -> Result<Value> {
+    fn compound_constant(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         if self.eat_word("c") {
             let bytes = self.string()?;
             let ty = self.module.types.array(Type::I8, bytes.len() as u64)?;
-            Ok(scope.constants().data(ty, Type::I8, &bytes))
+            Ok(arena.data(ty, Type::I8, &bytes))
         } else if ty.is_vector() && self.eat_word("splat") {
             self.expect(b'(')?;
             if self.ty()? != ty.scalar() {
                 return Err(Error::new("the splat's element doesn't have the type of the vector's"));
             }
-            let scalar = self.constant(scope, ty.scalar())?;
+            let scalar = self.constant(arena, ty.scalar())?;
             self.expect(b')')?;
-            Ok(scope.constants().values.splat(ty, scalar))
+            Ok(arena.values.splat(ty, scalar))
         } else if self.eat_word("blockaddress") {
-            self.block_address(scope)
+            self.block_address(arena)
         } else if self.eat_word("dso_local_equivalent") || self.eat_word("no_cfi") {
-            self.global_address(scope)
+            self.global_address(arena)
         } else if self.at_word("ptrauth") {
             Err(unsupported("a `ptrauth` constant"))
         } else {
             let opcode = self.opcode().ok_or_else(|| self.not_a_value(ty))?;
-            self.expression(scope, opcode)
+            self.expression(arena, opcode)
         }
     }
 
-    fn block_address(&mut self, scope: &mut impl Scope) -> Result<Value> {
+    fn block_address(&mut self, arena: &mut Constants) -> Result<Value> {
+        let (function, name) = self.block_name()?;
+        let label = self.symbols.labels.get(&function).and_then(|labels| labels.get(&*name));
+        let label = label.ok_or_else(|| Error::new("`blockaddress` must name a function that has a body"))?;
+        Ok(arena.values.block_address(function, *label))
+    }
+
+    /// The `(@function, %block)` of a `blockaddress`.
+    pub fn block_name(&mut self) -> Result<(GlobalId, Cow<'a, [u8]>)> {
         self.expect(b'(')?;
         let function = self.global_name()?;
         self.expect(b',')?;
         if self.peek() != b'%' {
             return Err(self.expected("the name of a block"));
         }
-        let label = scope.block_label(function, &self.name()?)?;
-        self.expect(b')')?;
-        Ok(scope.constants().values.block_address(function, label))
+        let name = self.name()?;
+        self.expect(b')').map(|()| (function, name))
     }
 
-    fn expression(&mut self, scope: &mut impl Scope, opcode: Opcode) -> Result<Value> {
+    fn expression(&mut self, arena: &mut Constants, opcode: Opcode) -> Result<Value> {
         self.flags();
         if self.eat_word("inrange") {
             self.skip_group()?;
@@ -174,12 +175,12 @@ impl Parser<'_> {
         }
         while self.list_continues(operands.is_empty(), b')')? {
             self.eat_word("inrange");
-            operands.push(self.typed_constant(scope)?);
+            operands.push(self.typed_constant(arena)?);
             if self.eat_word("to") {
                 ty = self.ty()?;
             }
         }
-        scope.constants().expression(Operation { opcode, ty, operands: &operands, immediate })
+        arena.expression(Operation { opcode, ty, operands: &operands, immediate })
     }
 
     /// Eats the keyword of an instruction.

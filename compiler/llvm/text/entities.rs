@@ -2,9 +2,8 @@
 
 use cranelift_entity::EntityRef;
 
-use super::constants::Scope;
 use super::lexer::Lexer;
-use super::skim::{Entity, Kind, Outline};
+use super::skim::{self, Entity, Kind, Outline};
 use super::{Definition, NamedType, Names, Parser, Symbols};
 use crate::error::{Error, Result, Span};
 use crate::ir::{
@@ -173,6 +172,7 @@ impl<'a> Reader<'a> {
 
     fn globals(&mut self) -> Result<Vec<Definition>> {
         let entities = self.declare_globals()?;
+        self.label_blocks(&entities);
         let mut definitions = vec![Definition::default(); entities.len()];
         let mut values = Values::default();
         for (index, entity) in entities.into_iter().enumerate() {
@@ -180,12 +180,11 @@ impl<'a> Reader<'a> {
             let name = std::mem::take(&mut self.module.global_mut(id).name);
             let mut parser = self.parser(entity.start);
             let mut global = Global { name, span: parser.span(), ..Global::default() };
-            let mut scope =
-                Initializers { types: &self.module.types, values: &mut values, definitions: &mut definitions };
+            let mut arena = Constants { types: &self.module.types, values: &mut values, in_initializer: true };
             if entity.kind == Kind::Global {
-                parser.variable(&mut global, &mut scope)?;
+                parser.variable(&mut global, &mut arena)?;
             } else {
-                definitions[index].param_names = parser.function_header(&mut global, &mut scope)?;
+                definitions[index].param_names = parser.function_header(&mut global, &mut arena)?;
             }
             if !global.has_body {
                 expect_end(*parser, entity)?;
@@ -198,30 +197,24 @@ impl<'a> Reader<'a> {
             *self.module.global_mut(id) = global;
         }
         self.module.constants = values;
-        let lacks_body =
-            |(id, global): &(GlobalId, &Global)| !global.has_body && !definitions[id.index()].labels.is_empty();
-        match self.module.globals().find(lacks_body) {
-            Some((_, global)) => Err(Error::at(global.span, "`blockaddress` names this global, which has no body")),
-            None => Ok(definitions),
+        Ok(definitions)
+    }
+
+    /// Gives a label to each block whose address is taken. A body must know of those that other bodies take.
+    fn label_blocks(&mut self, globals: &[Entity]) {
+        for position in skim::occurrences(self.text, "blockaddress") {
+            let mut parser = self.parser(position);
+            // A mistake here is reported when the constant is parsed.
+            let Some(Ok((function, name))) = parser.eat_word("blockaddress").then(|| parser.block_name()) else {
+                continue;
+            };
+            if globals[function.index()].kind == Kind::Definition {
+                let name = name.into();
+                let labels = self.symbols.labels.entry(function).or_default();
+                let next = BlockLabel(labels.len() as u32);
+                labels.entry(name).or_insert(next);
+            }
         }
-    }
-}
-
-struct Initializers<'a> {
-    types: &'a Types,
-    values: &'a mut Values,
-    definitions: &'a mut [Definition],
-}
-
-impl Scope for Initializers<'_> {
-    fn constants(&mut self) -> Constants<'_> {
-        Constants { types: self.types, values: self.values, in_initializer: true }
-    }
-
-    fn block_label(&mut self, function: GlobalId, name: &[u8]) -> Result<BlockLabel> {
-        let labels = &mut self.definitions[function.index()].labels;
-        let next = BlockLabel(labels.len() as u32);
-        Ok(*labels.entry(name.into()).or_insert(next))
     }
 }
 
@@ -263,16 +256,16 @@ impl Parser<'_> {
         Ok(!is_declared)
     }
 
-    fn variable(&mut self, global: &mut Global, scope: &mut impl Scope) -> Result<()> {
+    fn variable(&mut self, global: &mut Global, arena: &mut Constants) -> Result<()> {
         let has_initializer = self.variable_head(global)?;
         global.ty = self.type_or_signature()?;
         if global.kind != GlobalKind::Variable {
             self.expect(b',')?;
             // The type may be left out before an expression.
             let ty = if { *self }.opcode().is_some() { global.pointer_type() } else { self.ty()? };
-            global.initializer = Some(self.constant(scope, ty)?);
+            global.initializer = Some(self.constant(arena, ty)?);
         } else if has_initializer {
-            global.initializer = Some(self.constant(scope, global.ty)?);
+            global.initializer = Some(self.constant(arena, global.ty)?);
         }
         while self.eat(b',') {
             if !self.global_option(global)? {
@@ -324,7 +317,7 @@ impl Parser<'_> {
     }
 
     /// A declaration, or a definition up to its body. Gives the positions of the parameters' names.
-    fn function_header(&mut self, global: &mut Global, scope: &mut impl Scope) -> Result<Vec<Option<u32>>> {
+    fn function_header(&mut self, global: &mut Global, arena: &mut Constants) -> Result<Vec<Option<u32>>> {
         global.kind = GlobalKind::Function;
         global.has_body = self.at_word("define");
         self.skip_token()?;
@@ -347,11 +340,11 @@ impl Parser<'_> {
             if self.eat_word("gc") {
                 global.gc = Some(self.text_string()?.into());
             } else if self.eat_word("prefix") {
-                global.prefix = Some(self.typed_constant(scope)?);
+                global.prefix = Some(self.typed_constant(arena)?);
             } else if self.eat_word("prologue") {
-                global.prologue = Some(self.typed_constant(scope)?);
+                global.prologue = Some(self.typed_constant(arena)?);
             } else if self.eat_word("personality") {
-                global.personality = Some(self.typed_constant(scope)?);
+                global.personality = Some(self.typed_constant(arena)?);
             } else if !self.global_option(global)? {
                 return Ok(names);
             }

@@ -9,13 +9,11 @@ use std::cell::RefCell;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::constants::Scope;
-use super::lexer::Lexer;
-use super::{Definition, Names, Parser};
+use super::lexer::{Lexer, first_line};
+use super::{Definition, Parser};
 use crate::error::{Error, Result, Span};
-use crate::ir::{Block, BlockLabel, DebugLocation, Function, GlobalId, MetadataId, Type, Value};
-use crate::llvm::body::{Body, Buffers, Inst, foreign_block_address};
-use crate::llvm::constants::Constants;
+use crate::ir::{Block, DebugLocation, Function, MetadataId, Type, Value};
+use crate::llvm::body::{Body, Buffers, Inst};
 
 /// What a local name stands for.
 #[derive(Clone, Copy)]
@@ -36,42 +34,21 @@ thread_local! {
 pub fn read(parser: Parser, definition: &Definition, func: &mut Function) -> Result<()> {
     BUFFERS.with_borrow_mut(|(buffers, locals)| {
         locals.clear();
-        let scope =
-            FunctionScope { body: Body::new(parser.module, func, buffers), definition, labels: Names::default() };
+        let body = Body::new(parser.module, func, buffers);
         let dense_limit = (definition.body.len() / 4 + definition.param_names.len()) as u64;
-        let mut parser = BodyParser { parser, scope, locals, named: FxHashMap::default(), next_number: 0, dense_limit };
+        let mut parser =
+            BodyParser { parser, body, definition, locals, named: FxHashMap::default(), next_number: 0, dense_limit };
         parser.arguments()?;
         parser.blocks()?;
         parser.resolve_blocks()?;
-        parser.scope.body.finish()
+        parser.body.finish()
     })
-}
-
-pub struct FunctionScope<'a> {
-    pub body: Body<'a>,
-    definition: &'a Definition,
-    /// The blocks whose address only the body itself takes.
-    labels: Names<BlockLabel>,
-}
-
-impl Scope for FunctionScope<'_> {
-    #[inline]
-    fn constants(&mut self) -> Constants<'_> {
-        self.body.constants()
-    }
-
-    fn block_label(&mut self, function: GlobalId, name: &[u8]) -> Result<BlockLabel> {
-        if function != self.body.func.id {
-            return Err(foreign_block_address());
-        }
-        let next = BlockLabel((self.definition.labels.len() + self.labels.len()) as u32);
-        Ok(*self.definition.labels.get(name).unwrap_or_else(|| self.labels.entry(name.into()).or_insert(next)))
-    }
 }
 
 pub struct BodyParser<'a> {
     pub parser: Parser<'a>,
-    pub scope: FunctionScope<'a>,
+    pub body: Body<'a>,
+    definition: &'a Definition,
     /// Numbered locals are at even indices, and named ones at odd ones.
     locals: &'a mut Vec<Local>,
     named: FxHashMap<Cow<'a, [u8]>, u32>,
@@ -122,7 +99,7 @@ impl<'a> BodyParser<'a> {
     fn named_local(&mut self, name: Cow<'a, [u8]>) -> u32 {
         if self.named.is_empty() {
             const BYTES_PER_NAME: usize = 128;
-            self.named.reserve(self.scope.definition.body.len() / BYTES_PER_NAME);
+            self.named.reserve(self.definition.body.len() / BYTES_PER_NAME);
         }
         let next = 2 * self.named.len() as u32 + 1;
         let index = *self.named.entry(name).or_insert(next);
@@ -152,13 +129,13 @@ impl<'a> BodyParser<'a> {
 
     #[inline(never)]
     fn constant(&mut self, ty: Type) -> Result<Value> {
-        self.parser.constant(&mut self.scope, ty)
+        self.parser.constant(&mut self.body.constants(), ty)
     }
 
     fn local_value(&mut self, ty: Type) -> Result<Value> {
         let span = self.parser.span();
         let index = self.local(1)?;
-        let (local, body) = (&mut self.locals[index as usize], &mut self.scope.body);
+        let (local, body) = (&mut self.locals[index as usize], &mut self.body);
         match *local {
             Local::Value(value) | Local::Placeholder(value) if body.func.ty(value) == ty => Ok(value),
             Local::Value(value) | Local::Placeholder(value) => {
@@ -197,7 +174,7 @@ impl<'a> BodyParser<'a> {
 
     fn arguments(&mut self) -> Result<()> {
         let body = self.parser;
-        for (arg, &name) in self.scope.body.func.args().zip(&self.scope.definition.param_names) {
+        for (arg, &name) in self.body.func.args().zip(&self.definition.param_names) {
             let index = match name {
                 Some(position) => {
                     self.parser.position = position as usize;
@@ -221,7 +198,7 @@ impl<'a> BodyParser<'a> {
             while self.parser.at_word("uselistorder") {
                 self.parser.skip_line();
             }
-            if self.parser.position >= self.scope.definition.body.end {
+            if self.parser.position >= self.definition.body.end {
                 return self.parser.expect(b'}');
             }
             if self.parser.eat(b'}') {
@@ -239,8 +216,8 @@ impl<'a> BodyParser<'a> {
         } else {
             self.unnamed_local()
         };
-        self.scope.body.block = self.scope.body.func.add_block();
-        match std::mem::replace(&mut self.locals[index as usize], Local::Block(self.scope.body.block)) {
+        self.body.block = self.body.func.add_block();
+        match std::mem::replace(&mut self.locals[index as usize], Local::Block(self.body.block)) {
             Local::Unused | Local::Target(_) => Ok(()),
             _ => Err(Self::redefinition(span)),
         }
@@ -272,8 +249,7 @@ impl<'a> BodyParser<'a> {
         if !self.parser.rest().starts_with(b"#dbg_") {
             return Err(self.parser.expected("an instruction"));
         }
-        let line = self.parser.rest();
-        let line = &line[..memchr::memchr(b'\n', line).unwrap_or(line.len())];
+        let line = first_line(self.parser.rest());
         // LLVM prints one record a line, and ends it with the location.
         let location = line.strip_suffix(b")").map(|line| line.iter().rev().find(|byte| !byte.is_ascii_digit()));
         if location == Some(Some(&b'!')) {
@@ -286,9 +262,9 @@ impl<'a> BodyParser<'a> {
 
     #[inline]
     fn define(&mut self, inst: Inst, name: Option<u32>, span: Span) -> Result<Value> {
-        let ty = self.scope.body.result_type(inst)?;
+        let ty = self.body.result_type(inst)?;
         let index = match name {
-            None if ty.is_void() => return self.scope.body.emit(inst, ty, None, span),
+            None if ty.is_void() => return self.body.emit(inst, ty, None, span),
             None => self.unnamed_local(),
             Some(_) if ty.is_void() => return Err(Error::new("an instruction with no result can't have a name")),
             Some(index) => index,
@@ -299,14 +275,14 @@ impl<'a> BodyParser<'a> {
             Local::Placeholder(value) => Some(value),
             _ => return Err(Self::redefinition(span)),
         };
-        let value = self.scope.body.emit(inst, ty, placeholder, span)?;
+        let value = self.body.emit(inst, ty, placeholder, span)?;
         *local = Local::Value(value);
         Ok(value)
     }
 
     #[inline]
     fn attachment(&mut self, inst: Option<Value>, ends_block: bool) -> Result<()> {
-        let (parser, body) = (&mut self.parser, &mut self.scope.body);
+        let (parser, body) = (&mut self.parser, &mut self.body);
         if parser.peek() != b'!' {
             return Err(parser.expected("metadata"));
         }
@@ -328,8 +304,7 @@ impl<'a> BodyParser<'a> {
 
     /// Checks that all that is mentioned is defined, and puts blocks in place of their stand-ins.
     fn resolve_blocks(&mut self) -> Result<()> {
-        let FunctionScope { body, definition, labels } = &mut self.scope;
-        let locals = &self.locals;
+        let (body, locals) = (&mut self.body, &self.locals);
         let undefined = locals.iter().find_map(|local| match *local {
             Local::Placeholder(value) => Some(("value", body.func.span(value))),
             Local::Target(span) => Some(("block", span)),
@@ -346,7 +321,7 @@ impl<'a> BodyParser<'a> {
             body.func.edges_mut(block).iter_mut().for_each(|edge| resolve(&mut edge.target));
         }
         body.buffers.phis.incoming.iter_mut().for_each(|incoming| resolve(&mut incoming.0));
-        for (name, &label) in definition.labels.iter().chain(&*labels) {
+        for (name, &label) in self.parser.symbols.labels.get(&body.func.id).into_iter().flatten() {
             let number = Lexer { text: name, position: 0 }.short_number(0);
             let index =
                 self.named.get(&**name).map(|&index| index as usize).or(number.map(|(number, _)| 2 * number as usize));

@@ -57,7 +57,7 @@ impl BodyParser<'_> {
     #[inline(always)]
     fn untyped_operand(&mut self, ty: Type) -> Result<()> {
         let value = self.value(ty)?;
-        self.scope.body.push(value);
+        self.body.push(value);
         Ok(())
     }
 
@@ -135,7 +135,7 @@ impl BodyParser<'_> {
             self.parser.expect(b',')?;
             let block = self.target()?;
             self.parser.expect(b']')?;
-            self.scope.body.buffers.phis.incoming.push((block, value));
+            self.body.buffers.phis.incoming.push((block, value));
             continues = self.parser.eat_operand_comma();
         }
         Ok(())
@@ -146,7 +146,7 @@ impl BodyParser<'_> {
     pub fn edge(&mut self) -> Result<()> {
         self.parser.expect_word("label")?;
         let target = self.target()?;
-        self.scope.body.func.add_edge(self.scope.body.block, target, &[]);
+        self.body.func.add_edge(self.body.block, target, &[]);
         Ok(())
     }
 
@@ -200,7 +200,7 @@ impl BodyParser<'_> {
                 self.operand()?;
             }
         }
-        let body = &mut self.scope.body;
+        let body = &mut self.body;
         if body.buffers.operands.is_empty() {
             let one = body.func.int(Type::I32, 1);
             body.push(one);
@@ -260,7 +260,7 @@ impl BodyParser<'_> {
             Opcode::Store => {
                 let ty = self.operand()?;
                 self.next_operand()?;
-                self.scope.body.buffers.operands.swap(0, 1);
+                self.body.buffers.operands.swap(0, 1);
                 Ok(ty)
             }
             Opcode::AtomicRmw => {

@@ -78,7 +78,7 @@ impl<'a> Lexer<'a> {
         loop {
             rest = match rest {
                 [b' ' | b'\n' | b'\t' | b'\r', tail @ ..] => tail,
-                [b';', ..] => &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
+                [b';', ..] => &rest[first_line(rest).len()..],
                 [b'/', b'*', tail @ ..] => memchr::memmem::find(tail, b"*/").map_or(&[], |end| &tail[end + 2..]),
                 _ => break,
             };
@@ -93,7 +93,8 @@ impl<'a> Lexer<'a> {
     /// Moves to the first token after this line.
     #[inline]
     pub fn skip_line(&mut self) {
-        self.advance(memchr::memchr(b'\n', self.rest()).map_or(self.rest().len(), |newline| newline + 1));
+        self.position += first_line(self.rest()).len();
+        self.advance(usize::from(!self.at_end()));
     }
 
     #[cold]
@@ -290,6 +291,12 @@ impl<'a> Lexer<'a> {
         }
         Ok(())
     }
+}
+
+/// The text up to the first line ending of any kind.
+#[inline]
+pub fn first_line(text: &[u8]) -> &[u8] {
+    &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())]
 }
 
 fn unescape(mut raw: &[u8]) -> Cow<'_, [u8]> {

@@ -34,6 +34,8 @@ struct Symbols {
     types: Names<NamedType>,
     globals: Names<GlobalId>,
     comdats: Names<ComdatId>,
+    /// The blocks of each function whose address is taken.
+    labels: FxHashMap<GlobalId, Names<BlockLabel>>,
     attribute_groups: FxHashMap<u32, FnAttrsId>,
     /// The number and position of each metadata node, sorted by number.
     metadata: Vec<(u32, u32)>,
@@ -52,8 +54,6 @@ struct Definition {
     param_names: Vec<Option<u32>>,
     /// From the opening brace to the closing one.
     body: Range<usize>,
-    /// The blocks whose address an initialiser takes.
-    labels: Names<BlockLabel>,
 }
 
 struct Source {

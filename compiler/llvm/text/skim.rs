@@ -101,7 +101,8 @@ fn closing_brace(lexer: Lexer) -> Result<usize> {
     let found = braces.find(|&brace| {
         let after = Lexer::new(text, brace + 1);
         let starts_line = text[brace - 1] == b'\n' && matches!(text.get(brace + 1), Some(b'\n' | b'\r'));
-        (after.at_end() || entity_at(after).is_some()) && is_code(text, brace) || starts_line && !in_type(after)
+        (after.at_end() || entity_at(after).is_some()) && LineScan::default().is_code(text, brace)
+            || starts_line && !in_type(after)
     });
     found.ok_or_else(|| Lexer::new(text, text.len()).expected("the rest of the function's definition"))
 }
@@ -111,16 +112,30 @@ fn in_type(after: Lexer) -> bool {
     matches!(after.peek(), b',' | b'%' | b'}' | b']' | b')' | b'>' | b'{' | b'@')
 }
 
-/// Whether a position is outside comments and strings.
-fn is_code(text: &[u8], position: usize) -> bool {
-    let start = memchr::memrchr(b'\n', &text[..position]).map_or(0, |newline| newline + 1);
-    let mut in_string = false;
-    for &byte in &text[start..position] {
-        match byte {
-            b'"' => in_string = !in_string,
-            b';' if !in_string => return false,
-            _ => {}
+/// Where `word` is in the text, outside comments and strings.
+pub fn occurrences<'a>(text: &'a [u8], word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let mut scan = LineScan::default();
+    memchr::memmem::find_iter(text, word).filter(move |&position| scan.is_code(text, position))
+}
+
+/// What is known about a line, up to a position.
+#[derive(Default)]
+struct LineScan {
+    position: usize,
+    in_string: bool,
+    in_comment: bool,
+}
+
+impl LineScan {
+    /// Whether a later position is outside comments and strings.
+    fn is_code(&mut self, text: &[u8], position: usize) -> bool {
+        if let Some(newline) = memchr::memrchr2(b'\n', b'\r', &text[self.position..position]) {
+            *self = LineScan { position: self.position + newline, ..Self::default() };
         }
+        for &byte in &text[std::mem::replace(&mut self.position, position)..position] {
+            self.in_string ^= byte == b'"';
+            self.in_comment |= byte == b';' && !self.in_string;
+        }
+        !self.in_string && !self.in_comment
     }
-    !in_string
 }
