@@ -48,7 +48,7 @@ class Inst<dag outputs, dag inputs, string asm, dag body, dag pattern = (none)> 
 //   (return_address)  where a call returns to, if not at the macro's end
 //   (seq ...), (when f, a, b), as in an encoding
 // An operand is $x, a register, a number, a Sym, (CALC x), (cut x, hi, lo), (opposite $c), (FIXUP x) or (MODE x, ...).
-// For an operand $m with just one mode, `(inside $m, "disp")` is one of that mode's operands.
+// `(inside $m, "disp")` is an operand of the address $m, whose modes must agree on where it is.
 class Macro<dag outputs, dag inputs, dag body, dag pattern = (none)> : Inst<outputs, inputs, "", body, pattern>;
 def label : Word;
 def return_address : Word;
