@@ -58,6 +58,10 @@ fn another_crate_extends_a_target() {
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     fs::copy(repository("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     fs::copy(repository("tests/outside/src/main.rs"), folder.join("src/main.rs")).unwrap();
+    if folder.join("toy").exists() {
+        fs::remove_dir_all(folder.join("toy")).unwrap();
+    }
+    td(&folder, &["new", "toy"]).succeed();
     let description = fs::read_to_string(repository("tests/outside/my.td")).unwrap();
     let run_with = |description: &str| {
         fs::write(folder.join("my.td"), description).unwrap();

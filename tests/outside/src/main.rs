@@ -6,7 +6,13 @@ mod mine {
     cairn::target!("my.td");
 }
 
+/// What `cairn td new toy` writes.
+mod toy {
+    cairn::target!("toy/target.td");
+}
+
 fn main() {
+    assert_eq!(toy::TARGET.facts.triple, "toy-linux-gnu");
     assert_eq!(mine::TARGET[cairn::target::Opcode::from(mine::Instruction::MY_EXTEND)].name, "MY_EXTEND");
     let text = std::env::args().nth(1).expect("some LLVM text").leak();
     let mut module = cairn::llvm::read_module(text.as_bytes()).unwrap();

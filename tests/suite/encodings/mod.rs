@@ -1,6 +1,7 @@
 //! The encoding of every instruction and macro of every target, against golden files and against llvm-mc.
 
 mod oracle;
+mod patterns;
 mod samples;
 
 use std::collections::BTreeMap;

@@ -3,8 +3,8 @@
 use cairn::emit::{CompiledFunction, Naming, assemble_instruction};
 use cairn::ir::GlobalId;
 use cairn::target::{
-    Body, Constraint, Expansion, FixupInfo, FixupOrigin, FixupTarget, ImmediateInfo, Opcode, Operand, OperandKind,
-    RegSet, Step, Symbol, Target,
+    Body, Constraint, Expansion, FixupInfo, FixupOrigin, FixupTarget, ImmediateId, ImmediateInfo, Opcode, Operand,
+    OperandKind, RegSet, Step, Symbol, Target,
 };
 
 const IMMEDIATES_PER_KIND: usize = 13;
@@ -106,13 +106,17 @@ struct Draft {
     operands: Vec<Operand>,
     /// Some instructions forbid using a register twice.
     taken: RegSet,
-    symbol: Option<&'static FixupInfo>,
+    fixups: Vec<&'static FixupInfo>,
 }
 
 impl Sampler {
     pub fn new(target: &'static Target) -> Sampler {
         let numbers = interesting_numbers();
         Sampler { target, immediates: target.immediates.iter().map(|kind| values_of(kind, &numbers)).collect() }
+    }
+
+    pub fn values(&self, kind: ImmediateId) -> &[i64] {
+        &self.immediates[usize::from(kind.0)]
     }
 
     /// Every instruction and macro.
@@ -130,7 +134,7 @@ impl Sampler {
         let target = self.target;
         let variety = |kind: &OperandKind| match *kind {
             OperandKind::Register(class, ..) => target[class].order.len(),
-            OperandKind::Immediate(id) => self.immediates[usize::from(id.0)].len(),
+            OperandKind::Immediate(id) => self.values(id).len(),
             OperandKind::Symbol(_) => 3,
             OperandKind::Address(set) => {
                 let modes = target[set].modes;
@@ -146,16 +150,21 @@ impl Sampler {
             OperandKind::Register(_, _, Constraint::Fixed(register)) => Some(register),
             _ => None,
         });
-        let mut draft =
-            Draft { number, operands: Vec::new(), taken: fixed.collect::<RegSet>() | info.clobbers, symbol: None };
+        let mut draft = Draft {
+            number,
+            operands: Vec::new(),
+            taken: fixed.collect::<RegSet>() | info.clobbers,
+            fixups: Vec::new(),
+        };
         if let Body::Macro(_) = info.body {
             // A macro may use reserved registers itself.
             draft.taken |= RegSet::of(self.target.facts.reserved);
         }
         info.operands.iter().for_each(|&kind| self.choose(kind, &mut draft));
+        let is_plain = draft.fixups.iter().all(|fixup| is_plain_distance(fixup));
         // An assembler takes the longest form of a branch whose distance it doesn't know.
-        let is_short = info.relaxed.is_some() || draft.symbol.is_some_and(|fixup| fixup.bytes < 4);
-        let defined = draft.symbol.filter(|fixup| is_plain_distance(fixup) && (is_short || !number.is_multiple_of(3)));
+        let is_short = info.relaxed.is_some() || draft.fixups.iter().any(|fixup| fixup.bytes < 4);
+        let defined = draft.fixups.first().filter(|_| is_plain && (is_short || !number.is_multiple_of(3)));
         Sample { opcode, operands: draft.operands, distance: defined.and_then(|f| far_distance(f, number % 2 == 1)) }
     }
 
@@ -173,12 +182,12 @@ impl Sampler {
                 Operand::Reg(register)
             }
             OperandKind::Immediate(id) => {
-                let values = &self.immediates[usize::from(id.0)];
+                let values = self.values(id);
                 assert!(!values.is_empty(), "none of the sample numbers is a `{}`", target[id].name);
                 Operand::imm(values[turn % values.len()])
             }
             OperandKind::Symbol(fixup) => {
-                draft.symbol = Some(&target[fixup]);
+                draft.fixups.push(&target[fixup]);
                 Operand::Symbol(fixup, Symbol::global(GlobalId::from_u32(0)), 0)
             }
             OperandKind::Address(set) => {
