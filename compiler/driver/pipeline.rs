@@ -234,7 +234,7 @@ impl Context {
 
     fn emit(&mut self, job: &Job<'_>) -> Result<()> {
         let is_pic = job.options.is_position_independent();
-        let global = |id, out: &mut String| output::write_global_name(job.module, job.target, is_pic, id, out);
+        let global = |id, out: &mut String| output::write_global_name(job.module, is_pic, id, out);
         let wants_text = job.options.file_type == FileType::Assembly || !job.options.print_after.is_empty();
         let naming = wants_text.then_some(Naming { function: job.number, global: &global });
         self.compiled = self.emitter.emit(&self.mir, &self.frame, job.id, naming)?;

@@ -11,7 +11,6 @@ use super::symbols::{name_of, needs_local_alias};
 use super::unwind::{DIRECT_POINTER, Handlers, INDIRECT_POINTER};
 use crate::error::{Error, Result};
 use crate::ir::{GlobalId, Module, Visibility};
-use crate::target::Target;
 
 const BYTES_PER_LINE: usize = 64;
 
@@ -28,9 +27,9 @@ const FLAG_LETTERS: [(SectionFlags, char); 9] = [
 ];
 
 /// Appends the name by which a function's text refers to a global.
-pub fn write_global_name(module: &Module, target: &Target, position_independent: bool, id: GlobalId, out: &mut String) {
+pub fn write_global_name(module: &Module, position_independent: bool, id: GlobalId, out: &mut String) {
     let global = module.global(id);
-    let is_aliased = position_independent && needs_local_alias(module, target, global);
+    let is_aliased = position_independent && needs_local_alias(module, global);
     let mut name = String::new();
     if is_aliased { Name::LocalAlias(global.symbol_name()) } else { name_of(global) }.write(&mut name);
     let _ = write!(out, "{}", Quoted(name));
@@ -193,6 +192,10 @@ impl Printer<'_> {
         }
         if symbol.visibility != Visibility::Default {
             writeln!(self.out, "\t.{}\t{name}", symbol.visibility)?;
+        }
+        if symbol.target_bits != 0 {
+            let directive = self.object.target.facts.stack.entry_stub_directive;
+            writeln!(self.out, "\t{}", directive.replace("$sym", &name.to_string()))?;
         }
         let kind = match symbol.kind {
             elf::STT_FUNC => return writeln!(self.out, "\t.type\t{name},@function"),

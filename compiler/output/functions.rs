@@ -70,8 +70,7 @@ impl<'m> Builder<'m> {
         self.align(section, align_of(compiled.align).max(global.align.unwrap_or(Align::ONE)))?;
         self.object.sections[section].append_zeros(instruction_align.round_up(prefix_size) - prefix_size)?;
         global.prefix.map_or(Ok(()), |prefix| self.append_constant(section, global, prefix))?;
-        let symbol = self.define_global(id, section, prologue_size + compiled.code.len() as u64);
-        self.object.symbols[symbol].target_bits = compiled.symbol_bits;
+        let symbol = self.define_global(id, section, prologue_size + compiled.code.len() as u64, compiled.symbol_bits);
         global.prologue.map_or(Ok(()), |prologue| self.append_constant(section, global, prologue))?;
         Ok(symbol)
     }

@@ -12,7 +12,6 @@ use super::Builder;
 use super::model::*;
 use crate::error::{Error, Result};
 use crate::ir::{self, BlockLabel, Global, GlobalId, GlobalKind, Linkage, Module, Piece, TypeKind, Value, Visibility};
-use crate::target::Target;
 
 /// The name that a global is defined under.
 pub(super) fn name_of(global: &Global) -> Name<'_> {
@@ -25,13 +24,9 @@ pub(super) fn name_of(global: &Global) -> Name<'_> {
 /// Whether code must refer to a global through a local alias.
 ///
 /// Code reaches a `dso_local` global directly, and in a shared library the linker refuses that for a symbol that it
-/// could preempt. A function with an entry stub is always called in a way that allows for preemption.
-pub(super) fn needs_local_alias(module: &Module, target: &Target, global: &Global) -> bool {
-    let is_plain = match global.kind {
-        GlobalKind::Variable => global.tls.is_none(),
-        GlobalKind::Function => target.facts.stack.entry_stub.is_none(),
-        GlobalKind::Alias | GlobalKind::IFunc => false,
-    };
+/// could preempt.
+pub(super) fn needs_local_alias(module: &Module, global: &Global) -> bool {
+    let is_plain = matches!(global.kind, GlobalKind::Variable | GlobalKind::Function) && global.tls.is_none();
     let is_exported = global.linkage == Linkage::External && global.visibility == Visibility::Default;
     global.dso_local
         && is_exported
@@ -73,19 +68,19 @@ impl<'m> Builder<'m> {
 
     fn local_alias(&mut self, id: GlobalId) -> Option<SymbolId> {
         let global = self.module.global(id);
-        (self.options.position_independent && needs_local_alias(self.module, self.object.target, global)).then(|| {
+        (self.options.position_independent && needs_local_alias(self.module, global)).then(|| {
             let alias = || self.object.symbols.push(Symbol::local(Name::LocalAlias(global.symbol_name())));
             *self.local_aliases.entry(id).or_insert_with(alias)
         })
     }
 
-    /// Puts a global at the end of a section.
-    pub(super) fn define_global(&mut self, id: GlobalId, section: SectionId, size: u64) -> SymbolId {
+    /// Puts a global, and its local alias, at the end of a section.
+    pub(super) fn define_global(&mut self, id: GlobalId, section: SectionId, size: u64, target_bits: u8) -> SymbolId {
         let symbol = self.global_symbol(id);
         self.object.symbols[symbol].size = size;
-        self.define(symbol, section);
-        if let Some(alias) = self.local_alias(id) {
-            self.define(alias, section);
+        for name in [symbol].into_iter().chain(self.local_alias(id)) {
+            self.object.symbols[name].target_bits = target_bits;
+            self.define(name, section);
         }
         symbol
     }

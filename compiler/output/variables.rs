@@ -54,7 +54,7 @@ impl<'m> Builder<'m> {
         let contents = self.classify(global, value, align)?;
         let section = self.section_of(id, contents)?;
         self.align(section, align)?;
-        self.define_global(id, section, size);
+        self.define_global(id, section, size, 0);
         self.append_constant(section, global, value)?;
         // An empty variable still has an address of its own.
         self.object.sections[section].append_zeros((size == 0 && global.section.is_none()).into()).map(drop)
