@@ -375,6 +375,6 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn as_slot(operand: &Operand) -> Option<(Slot, i32)> {
+pub(super) fn as_slot(operand: &Operand) -> Option<(Slot, i32)> {
     if let Operand::Slot(slot, offset) = *operand { Some((slot, offset)) } else { None }
 }

@@ -1,17 +1,17 @@
-//! Two loads or two stores of neighbouring words become one instruction, on a target that has such.
+//! Two spills or two reloads of neighbouring slots become one instruction, on a target that has such.
 //!
-//! This waits until emission because only then do slots have addresses.
+//! Other accesses are paired before allocation. These wait until emission, since only then do slots have addresses.
 
-use super::function::Writer;
+use super::function::{Writer, as_slot};
 use crate::frame::{Address, FarBase};
 use crate::mir::{Inst, SlotPlace};
-use crate::target::{Opcode, Operand, PReg, Slot};
+use crate::target::{Operand, PReg, Slot};
 
-/// A load or store of a whole register, at a register plus a constant.
-struct Access {
+/// A whole register and the slot that it goes to or comes from.
+struct Transfer {
     register: PReg,
+    slot: Slot,
     address: Address,
-    slot: Option<Slot>,
 }
 
 impl Writer<'_> {
@@ -22,49 +22,28 @@ impl Writer<'_> {
             let pairs = [(storage.reload, storage.reload_pair), (storage.spill, storage.spill_pair)];
             Some((pairs.into_iter().find(|&(single, _)| single == first.opcode)?.1?, storage.types[0].bytes()))
         })?;
-        let (a, b) = (self.access(first)?, self.access(second)?);
-        let is_load = target[first.opcode].outputs > 0;
-        let depends = is_load && (a.register == b.address.base || a.register == b.register);
-        let (low, high) = if a.address.offset < b.address.offset { (a, b) } else { (b, a) };
-        if depends || low.address.plus(bytes.into()) != high.address {
+        let mut both = [self.transfer(first)?, self.transfer(second)?];
+        both.sort_unstable_by_key(|transfer| transfer.address.offset);
+        let [low, high] = both;
+        if low.register == high.register || low.address.plus(bytes.into()) != high.address {
             return None;
         }
-        self.put_if_near(pair, &low, &high)
-    }
-
-    fn put_if_near(&mut self, pair: Opcode, low: &Access, high: &Access) -> Option<()> {
         let operands = &mut self.notes.operands;
         operands.clear();
-        if low.address.fill(self.func.target, pair, &[low.register, high.register], operands) != FarBase::NotNeeded {
+        if low.address.fill(target, pair, &[low.register, high.register], operands) != FarBase::NotNeeded {
             return None;
         }
         self.assembler.put(pair, operands);
-        if let Some(slot) = low.slot.or(high.slot) {
-            self.explain_spill(pair, slot);
-        }
+        self.explain_spill(pair, low.slot);
         Some(())
     }
 
-    fn access(&self, inst: &Inst) -> Option<Access> {
-        let (register, address) = match self.func.operands_of(inst) {
-            [Operand::Reg(register), address @ ..] | [address @ .., Operand::Reg(register)] => (*register, address),
-            _ => return None,
-        };
-        let [Operand::Mode(mode), parts @ ..] = address else { return None };
-        let mode = &self.func.target[*mode];
-        let Operand::Imm(displacement) = parts[usize::from(mode.disp.filter(|_| mode.index.is_none())?)] else {
-            return None;
-        };
-        let (address, slot) = match parts[usize::from(mode.base?)] {
-            Operand::Reg(base) => (Address { base, offset: 0 }, None),
-            Operand::Slot(slot, offset) => (self.frame.address_of(slot).plus(offset.into()), Some(slot)),
-            _ => return None,
-        };
-        let is_spill = slot.is_some_and(|slot| self.func.slots[slot].place == SlotPlace::Spill);
-        (is_spill || !self.func.has_exact_accesses).then(|| Access {
-            register,
-            address: address.plus(displacement.get()),
-            slot,
-        })
+    /// The allocator addresses a slot of its own with no displacement.
+    fn transfer(&self, inst: &Inst) -> Option<Transfer> {
+        let operands = self.func.operands_of(inst);
+        let (slot, offset) = operands.iter().find_map(as_slot)?;
+        let ([Operand::Reg(register), ..] | [.., Operand::Reg(register)]) = *operands else { return None };
+        let address = self.frame.address_of(slot).plus(offset.into());
+        (self.func.slots[slot].place == SlotPlace::Spill).then_some(Transfer { register, slot, address })
     }
 }

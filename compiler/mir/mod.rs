@@ -62,8 +62,6 @@ pub struct Function {
     pub repeatable_blocks: EntitySet<MBlock>,
     /// After layout: the blocks that run before `FrameNeeds::opens_at`, or without reaching it.
     pub frameless_blocks: EntitySet<MBlock>,
-    /// It has volatile or atomic accesses, which must not be joined with their neighbours.
-    pub has_exact_accesses: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -234,7 +232,6 @@ impl Function {
             aligned_blocks: EntitySet::new(),
             repeatable_blocks: EntitySet::new(),
             frameless_blocks: EntitySet::new(),
-            has_exact_accesses: false,
         }
     }
 
@@ -261,7 +258,6 @@ impl Function {
         self.aligned_blocks.clear();
         self.repeatable_blocks.clear();
         self.frameless_blocks.clear();
-        self.has_exact_accesses = false;
     }
 
     #[inline]

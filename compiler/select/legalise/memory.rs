@@ -41,7 +41,6 @@ impl Legaliser<'_> {
     pub(super) fn lower_load(&mut self, inst: Value) -> Parts {
         let (access, ty) = (self.func.memory_access(inst), self.func.ty(inst));
         let address = self.one(self.func.operand(inst));
-        self.mir.has_exact_accesses |= !access.is_plain();
         if access.ordering != Ordering::NotAtomic {
             return self.load_atomically(ty, address, access);
         }
@@ -112,7 +111,6 @@ impl Legaliser<'_> {
         let [address, value] = self.func.operand_array(inst);
         let (access, ty) = (self.func.memory_access(inst), self.func.ty(value));
         let (address, parts) = (self.one(address), self.parts(value));
-        self.mir.has_exact_accesses |= !access.is_plain();
         if access.ordering != Ordering::NotAtomic {
             self.store_atomically(ty, &parts, address, access);
         } else if access.volatile || !self.func.is_undefined(value) {
