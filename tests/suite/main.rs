@@ -6,6 +6,7 @@ mod encodings;
 mod execution;
 mod files;
 mod linking;
+mod operations;
 mod runtime;
 mod support;
 mod target_tools;

@@ -26,9 +26,7 @@ fn for_each_host(test: impl Fn(&Workspace, &dyn Fn()) + Sync) {
         let library =
             Command::new(repository("tools/build-runtime")).arg(format!("{host}-unknown-linux-gnu")).succeed();
         let mut compiler = workspace.gnu("gcc");
-        compiler
-            .args(["-O2", "-Wall", "-Wextra", "-Werror", "-c", "-I"])
-            .arg(repository("runtime/include"));
+        compiler.args(["-O2", "-Wall", "-Wextra", "-Werror", "-c", "-I"]).arg(repository("runtime/include"));
         compiler.arg(repository("tests/runtime/collector.c")).succeed();
         let inputs = ["collector.o", "mutator.o", library.trim(), "-Wl,--wrap=malloc,--gc-sections"];
         test(&workspace, &|| workspace.link(inputs, "program"));
