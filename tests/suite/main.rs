@@ -5,6 +5,8 @@ mod command_line;
 mod encodings;
 mod execution;
 mod files;
+mod input;
+mod input_errors;
 mod linking;
 mod operations;
 mod runtime;
