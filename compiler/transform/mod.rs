@@ -3,6 +3,7 @@
 //! One look at a function's nodes tells which passes it needs, so a function that needs none pays for none.
 
 mod calls;
+mod coroutine;
 mod dead_code;
 mod demote;
 mod edit;
@@ -12,8 +13,12 @@ mod gc;
 mod inline;
 mod lists;
 mod memory;
+mod objects;
 mod pass;
 mod promote;
+mod safe_stack;
+mod simplify;
+mod sroa;
 mod stack_objects;
 
 use cranelift_entity::EntityRef;
@@ -21,7 +26,7 @@ pub use pass::Pass;
 
 use crate::analysis::ControlFlow;
 use crate::error::Result;
-use crate::ir::{Function, Intrinsic, Module, Opcode, Value};
+use crate::ir::{FnFlags, Function, Intrinsic, Module, Opcode, Value};
 
 /// Adds to a module what [`Transformer::run`] expects of it. Call it once, before any function is transformed.
 pub fn prepare_module(module: &mut Module) {
@@ -35,9 +40,11 @@ pub struct Transformer {
 }
 
 /// What a function holds that some pass deals with.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 struct Contents {
+    allocas: bool,
     marked_calls: bool,
+    coroutines: bool,
     roots: bool,
     safepoints: bool,
 }
@@ -46,8 +53,10 @@ impl Contents {
     fn of(module: &Module, func: &Function) -> Self {
         let mut contents = Contents { safepoints: module.global(func.id).gc.is_some(), ..Contents::default() };
         for value in (0..func.value_count()).map(Value::new) {
-            if matches!(func.opcode(value), Opcode::Call | Opcode::Invoke | Opcode::CallBr) {
-                contents.note_call(module, func, value);
+            match func.opcode(value) {
+                Opcode::Alloca => contents.allocas = true,
+                opcode if opcode.is_call() => contents.note_call(module, func, value),
+                _ => {}
             }
         }
         contents
@@ -55,36 +64,50 @@ impl Contents {
 
     fn note_call(&mut self, module: &Module, func: &Function, call: Value) {
         self.safepoints |= !func.call_bundles(call).is_empty();
-        match func.intrinsic(call) {
-            None => self.marked_calls |= inline::must_inline(module, func, call),
-            Some(Intrinsic::GcRoot | Intrinsic::GcRead | Intrinsic::GcWrite) => self.roots = true,
-            Some(intrinsic) => {
-                self.safepoints |= (Intrinsic::Statepoint..=Intrinsic::WidenableCondition).contains(&intrinsic)
-            }
-        }
+        let Some(intrinsic) = func.intrinsic(call) else {
+            self.marked_calls |= inline::must_inline(module, func, call);
+            return;
+        };
+        self.safepoints |= (Intrinsic::Statepoint..=Intrinsic::WidenableCondition).contains(&intrinsic);
+        self.roots |= (Intrinsic::GcRoot..=Intrinsic::GcWrite).contains(&intrinsic);
+        self.coroutines |= coroutine::is_coroutine_intrinsic(intrinsic);
     }
 }
 
 impl Transformer {
-    /// Makes a function ready for selection.
+    /// Makes a function ready for selection. It may add globals to the module, and those functions need it in turn.
     pub fn run(&mut self, module: &Module, func: &mut Function, optimise: bool) -> Result<()> {
-        let mut contents = Contents::of(module, func);
+        let (mut contents, flags) = (Contents::of(module, func), module.function_attrs(func.id).flags);
+        if contents == Contents::default() && !flags.contains(FnFlags::SAFE_STACK) {
+            return Ok(());
+        }
+        let (flow, optimise) = (&mut self.flow, optimise && !flags.contains(FnFlags::OPT_NONE));
         if contents.marked_calls {
-            self.run_pass(Pass::AlwaysInline, module, func)?;
+            inline::inline_marked_calls(module, func)?;
+            contents = Contents::of(module, func);
+        }
+        if optimise && contents.allocas && sroa::replace_aggregates(module, func, flow) {
+            simplify::clean_up(module, func, flow);
+        }
+        if contents.coroutines {
+            coroutine::lower_coroutines(module, func, flow, optimise)?;
             contents = Contents::of(module, func);
         }
         if contents.roots {
-            self.run_pass(Pass::ShadowStack, module, func)?;
+            gc::shadow_stack::lower_roots(module, func)?;
         }
         if contents.safepoints {
-            gc::lower_safepoints(module, func, &mut self.flow)
-                .map_err(|error| error.in_function(&module.global(func.id).name))?;
+            gc::lower_safepoints(module, func, flow)?;
         }
-        stack_objects::arrange_stack_objects(module, func, optimise)
+        safe_stack::move_unsafe_objects(module, func);
+        edit::drop_stale_debug_records(func);
+        Ok(())
     }
 
     /// Runs one pass, whose [`Pass::prepare`] has seen the module. The result can be printed as LLVM text.
     pub fn run_pass(&mut self, pass: Pass, module: &Module, func: &mut Function) -> Result<()> {
-        pass.run(module, func, &mut self.flow).map_err(|error| error.in_function(&module.global(func.id).name))
+        pass.run(module, func, &mut self.flow)?;
+        edit::drop_stale_debug_records(func);
+        Ok(())
     }
 }

@@ -2,7 +2,8 @@
 
 use super::dead_code::{remove_dead_code, remove_trivial_params};
 use super::edit::{find_dominators, prune_blocks};
-use super::{demote, gc, inline, promote};
+use super::simplify::{control_flow, numbering};
+use super::{coroutine, demote, gc, inline, promote, safe_stack, sroa};
 use crate::analysis::ControlFlow;
 use crate::error::Result;
 use crate::ir::{Function, Module};
@@ -38,12 +39,24 @@ macro_rules! passes {
 passes! {
     /// Inlines calls to `alwaysinline` functions.
     AlwaysInline = "always-inline",
+    /// Cuts allocas into pieces and promotes those.
+    Sroa = "sroa",
     /// Promotes allocas that are only loaded and stored whole.
     Mem2Reg = "mem2reg",
     /// Moves phis, and values that leave their block, to allocas.
     Reg2Mem = "reg2mem",
     /// Removes dead instructions and phis.
     DeadCode = "adce",
+    /// Folds constants, and reuses equal values and loads.
+    Numbering = "early-cse",
+    /// Folds branches, bypasses empty blocks and joins blocks.
+    ControlFlow = "simplifycfg",
+    /// Splits coroutines, and lowers every `llvm.coro` intrinsic.
+    Coroutines = "coro-split",
+    /// Does as `coro-split`, after putting on the stack the frames that don't outlive their caller.
+    ElideCoroutines = "coro-elide",
+    /// Moves objects that could be overrun to a second stack.
+    SafeStack = "safe-stack",
     /// Turns guards into branches to `llvm.experimental.deoptimize`.
     LowerGuards = "lower-guard-intrinsic",
     /// Inlines `gc.safepoint_poll` at entries and on back edges.
@@ -75,7 +88,7 @@ impl Pass {
             Pass::AlwaysInline => inline::inline_marked_calls(module, func)?,
             Pass::Mem2Reg => {
                 find_dominators(module, func, flow);
-                while promote::promote(func, flow, |_, _| true) {
+                while promote::promote(module, func, flow, |_, _| true) {
                     remove_trivial_params(func, &flow.graph);
                     remove_dead_code(func);
                 }
@@ -85,6 +98,19 @@ impl Pass {
                 prune_blocks(module, func, &mut flow.graph);
                 remove_dead_code(func);
             }
+            Pass::Sroa => _ = sroa::replace_aggregates(module, func, flow),
+            Pass::Numbering => {
+                find_dominators(module, func, flow);
+                numbering::number_values(module, func, flow);
+            }
+            Pass::ControlFlow => {
+                control_flow::fold_branches(module, func);
+                prune_blocks(module, func, &mut flow.graph);
+                control_flow::shorten_paths(module, func, &mut flow.graph);
+            }
+            Pass::Coroutines => coroutine::lower_coroutines(module, func, flow, false)?,
+            Pass::ElideCoroutines => coroutine::lower_coroutines(module, func, flow, true)?,
+            Pass::SafeStack => safe_stack::move_unsafe_objects(module, func),
             Pass::LowerGuards => gc::deopt::lower_guards(module, func),
             Pass::PlaceSafepoints => gc::polls::place_polls(module, func, flow)?,
             Pass::RewriteStatepoints => gc::relocations::rewrite_as_statepoints(module, func, flow)?,

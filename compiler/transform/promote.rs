@@ -10,8 +10,9 @@ use super::calls::is_lifetime_marker;
 use super::edit::{Cursor, ValueList, blocks_of, replace_inst};
 use super::frontier::Frontiers;
 use super::lists::Lists;
+use super::objects::Objects;
 use crate::analysis::{ControlFlow, Dominators, Node};
-use crate::ir::{Block, Function, Opcode, Type, Value};
+use crate::ir::{Block, Function, Intrinsic, Module, Opcode, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Variable(u32);
@@ -42,8 +43,14 @@ struct Promotion<'a> {
 
 /// Promotes those allocas that `wanted` accepts and that can be. `flow` has the dominators of a pruned function, and
 /// stays valid. Returns whether there was any.
-pub fn promote(func: &mut Function, flow: &ControlFlow, wanted: impl Fn(&Function, Value) -> bool) -> bool {
-    let allocas = promotable(func, wanted);
+pub fn promote(
+    module: &Module,
+    func: &mut Function,
+    flow: &ControlFlow,
+    wanted: impl Fn(&Function, Value) -> bool,
+) -> bool {
+    let variables = Objects::find(module, func).all.into_iter().filter(|object| object.is_variable);
+    let allocas: Vec<Value> = variables.map(|object| object.alloca).filter(|&alloca| wanted(func, alloca)).collect();
     promote_all(func, flow, &allocas);
     !allocas.is_empty()
 }
@@ -61,37 +68,11 @@ pub fn promote_all(func: &mut Function, flow: &ControlFlow, allocas: &[Value]) {
     promotion.place_params(flow);
     promotion.rename(&flow.dominators);
     for &alloca in allocas {
-        func.remove(alloca);
+        if func.block_of(alloca).is_some() {
+            func.remove(alloca);
+        }
     }
     func.apply_replacements();
-}
-
-fn promotable(func: &Function, wanted: impl Fn(&Function, Value) -> bool) -> Vec<Value> {
-    let (mut allocas, mut pinned) = (Vec::new(), vec![false; func.value_count()]);
-    for block in func.blocks() {
-        for inst in func.insts(block) {
-            let accessed = match func.opcode(inst) {
-                Opcode::Load => Some(func.ty(inst)),
-                Opcode::Store => Some(func.ty(func.operands(inst)[1])),
-                Opcode::Alloca if func.as_uint(func.operand(inst)) == Some(1) && wanted(func, inst) => {
-                    allocas.push(inst);
-                    continue;
-                }
-                Opcode::Call if is_lifetime_marker(func, inst) => continue,
-                _ => None,
-            };
-            let is_whole = accessed.is_some_and(|ty| {
-                let address = func.operand(inst);
-                func.opcode(address) == Opcode::Alloca
-                    && func.alloca(address).ty == ty
-                    && !func.memory_access(inst).volatile
-            });
-            func.operands(inst)[usize::from(is_whole)..].iter().for_each(|operand| pinned[operand.index()] = true);
-        }
-        func.edges(block).iter().flat_map(|&edge| func.edge_args(edge)).for_each(|arg| pinned[arg.index()] = true);
-    }
-    allocas.retain(|alloca| !pinned[alloca.index()]);
-    allocas
 }
 
 impl Promotion<'_> {
@@ -133,7 +114,7 @@ impl Promotion<'_> {
     }
 
     fn ends_lifetime(&self, inst: Value) -> bool {
-        self.func.intrinsic(inst) == Some(crate::ir::Intrinsic::LifetimeEnd)
+        self.func.intrinsic(inst) == Some(Intrinsic::LifetimeEnd)
     }
 
     fn place_params(&mut self, flow: &ControlFlow) {

@@ -9,7 +9,7 @@ mod explicit;
 mod implicit;
 mod liveness;
 pub mod polls;
-mod references;
+pub mod references;
 pub mod relocations;
 pub mod shadow_stack;
 mod stack_roots;
@@ -17,6 +17,7 @@ pub mod verify;
 
 use super::dead_code::remove_trivial_params;
 use super::edit::find_dominators;
+use super::memory::copy_byval_arguments;
 use super::promote::promote;
 use crate::analysis::ControlFlow;
 use crate::error::{Error, Result};
@@ -54,15 +55,16 @@ pub fn lower_safepoints(module: &Module, func: &mut Function, flow: &mut Control
         return implicit::mark_safepoints(module, func).map(drop);
     }
     find_dominators(module, func, flow);
-    stack_roots::copy_byval_arguments(module, func);
+    // A caller doesn't report the copy that it makes of such an argument.
+    copy_byval_arguments(module, func, |ty| references::holds_references(&module.types, ty));
     // A local variable may hold a derived pointer, but memory that the collector reads may not.
-    promote(func, flow, |func, alloca| references::holds_references(&module.types, func.alloca(alloca).ty));
+    promote(module, func, flow, |func, alloca| references::holds_references(&module.types, func.alloca(alloca).ty));
     references::define_undefined(module, func);
     explicit::lower_statepoints(module, func, flow)?;
     let implicit = implicit::mark_safepoints(module, func)?;
     let derivations = references::Derivations::find(module, func);
     if !implicit.is_empty() {
-        stack_roots::list_stack_roots(module, func, flow, &derivations, &implicit)?;
+        stack_roots::list_stack_roots(module, func, &derivations, &implicit)?;
     }
     if derived::recompute_derived(module, func, flow, &derivations)? {
         remove_trivial_params(func, &flow.graph);

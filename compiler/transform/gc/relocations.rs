@@ -87,7 +87,7 @@ pub fn rewrite_as_statepoints(module: &Module, func: &mut Function, flow: &mut C
     func.apply_replacements();
     let mut is_variable = vec![false; func.value_count()];
     variables.values().filter_map(|slot| slot.expand()).for_each(|slot| is_variable[slot.index()] = true);
-    promote(func, flow, |_, alloca| is_variable[alloca.index()]);
+    promote(module, func, flow, |_, alloca| is_variable[alloca.index()]);
     remove_trivial_params(func, &flow.graph);
     remove_dead_code(func);
     func.is_managed = false;

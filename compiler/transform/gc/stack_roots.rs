@@ -5,12 +5,12 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::implicit::set_listed_roots;
 use super::references::{Derivations, holds_references, reference_members};
-use crate::analysis::ControlFlow;
 use crate::error::{Error, Result};
-use crate::ir::{Block, Builder, Function, Intrinsic, Module, Opcode, ParamFlags, StackRoot, Type, Types, Value};
-use crate::transform::calls::{copy_memory, fill_memory, is_lifetime_marker};
-use crate::transform::edit::{all_insts, at_entry, block_start, blocks_of, find_insts, following, is_fixed_alloca};
-use crate::transform::memory::member_at;
+use crate::ir::{Block, Builder, Function, Intrinsic, Module, Opcode, StackRoot, Type, Types, Value};
+use crate::transform::calls::{fill_memory, is_lifetime_marker};
+use crate::transform::edit::{all_insts, block_start, find_insts, is_fixed_alloca};
+use crate::transform::memory::leaf_at;
+use crate::transform::objects::Objects;
 
 /// A record counts its locations in 16 bits, and a root takes two.
 const MOST_ROOTS: usize = 32_000;
@@ -18,30 +18,10 @@ const MOST_ROOTS: usize = 32_000;
 /// An object with more references than this is cleared whole.
 const MOST_STORES: usize = 8;
 
-/// The caller doesn't report the copy that it made for a `byval` argument, so the callee moves it to an alloca.
-pub fn copy_byval_arguments(module: &Module, func: &mut Function) {
-    for (index, &attrs) in module.global(func.id).params.iter().enumerate() {
-        if attrs.has(ParamFlags::BYVAL) && holds_references(&module.types, attrs.ty) {
-            let (arg, align) = (func.arg(index), module.types.align(attrs.ty).max(attrs.align.unwrap_or_default()));
-            let (copy, first) = (at_entry(module, func).alloca(attrs.ty, align), block_start(func, Block::ENTRY));
-            func.replace(arg, copy);
-            func.apply_replacements();
-            let mut builder = Builder::before(module, func, following(func, first));
-            copy_memory(
-                &mut builder,
-                (copy, align),
-                (arg, attrs.align.unwrap_or_default()),
-                module.types.size(attrs.ty),
-            );
-        }
-    }
-}
-
 /// An alloca that some explicit statepoint lists is listed by the `implicit` ones too, rather than word by word.
 pub fn list_stack_roots(
     module: &Module,
     func: &mut Function,
-    flow: &ControlFlow,
     derivations: &Derivations,
     implicit: &[Value],
 ) -> Result<()> {
@@ -51,7 +31,7 @@ pub fn list_stack_roots(
     }
     let mut listed = EntitySet::new();
     listed.extend(all_insts(func).flat_map(|inst| func.listed_allocas(inst)).copied());
-    check_stores(module, func, flow, derivations, &listed)?;
+    check_stores(module, func, derivations, &listed)?;
     allocas.retain(|&alloca| listed.contains(alloca) || holds_references(&module.types, func.alloca(alloca).ty));
     let mut words = SecondaryMap::<Value, Option<Vec<u32>>>::new();
     for &alloca in allocas.iter().rev() {
@@ -126,40 +106,21 @@ fn clear(builder: &mut Builder, alloca: Value, offsets: &[u32]) {
 }
 
 /// Refuses a store that visibly puts in a stack object what the collector would miss or mistake for a base.
-fn check_stores(
-    module: &Module,
-    func: &Function,
-    flow: &ControlFlow,
-    derivations: &Derivations,
-    listed: &EntitySet<Value>,
-) -> Result<()> {
-    // For each address into an alloca, its offset when all variable indices are zero.
-    let mut places = SecondaryMap::<Value, Option<(Value, i64)>>::new();
-    for inst in blocks_of(flow.graph.reverse_postorder()).flat_map(|block| func.insts(block)) {
-        match func.opcode(inst) {
-            Opcode::Alloca if !listed.contains(inst) => places[inst] = Some((inst, 0)),
-            Opcode::AddrSpaceCast => places[inst] = places[func.operand(inst)],
-            Opcode::GetElementPtr => {
-                let step = |offset: i64| offset.wrapping_add(func.gep_address(&module.types, inst).offset);
-                places[inst] = places[func.operand(inst)].map(|(alloca, offset)| (alloca, step(offset)));
-            }
-            Opcode::Store => {
-                let [address, stored] = func.operand_array(inst);
-                let Some((alloca, offset)) = places[address] else { continue };
-                let (types, holder) = (&module.types, func.alloca(alloca).ty);
-                let cause = if func.is_constant(stored) || !holds_references(types, func.ty(stored)) {
-                    continue;
-                } else if derivations.is_derived(stored) {
-                    "a derived pointer is stored in an alloca, where the collector would take it for a base"
-                } else if !fits(types, holder, offset, func.ty(stored)) {
-                    "a reference is stored in an alloca whose type has no reference there, so no stack map would list it"
-                } else {
-                    continue;
-                };
-                return Err(Error::at(func.span(inst), cause));
-            }
-            _ => {}
-        }
+fn check_stores(module: &Module, func: &Function, derivations: &Derivations, listed: &EntitySet<Value>) -> Result<()> {
+    let (objects, types) = (Objects::find(module, func), &module.types);
+    for store in all_insts(func).filter(|&inst| func.opcode(inst) == Opcode::Store) {
+        let [address, stored] = func.operand_array(store);
+        let Some(place) = objects.place(address).filter(|place| !listed.contains(place.alloca)) else { continue };
+        let cause = if func.is_constant(stored) || !holds_references(types, func.ty(stored)) {
+            continue;
+        } else if derivations.is_derived(stored) {
+            "a derived pointer is stored in an alloca, where the collector would take it for a base"
+        } else if !fits(types, func.alloca(place.alloca).ty, place.offset, func.ty(stored)) {
+            "a reference is stored in an alloca whose type has no reference there, so no stack map would list it"
+        } else {
+            continue;
+        };
+        return Err(Error::at(func.span(store), cause));
     }
     Ok(())
 }
@@ -167,16 +128,8 @@ fn check_stores(
 /// Whether an array of `holder` has a reference wherever a `stored` at `offset` has one.
 fn fits(types: &Types, holder: Type, offset: i64, stored: Type) -> bool {
     if stored == Type::REFERENCE {
-        return offset
-            .checked_rem_euclid(types.size(holder) as i64)
-            .is_some_and(|at| has_reference_at(types, holder, at as u64));
+        let within = offset.checked_rem_euclid(types.size(holder) as i64);
+        return within.and_then(|at| leaf_at(types, holder, at as u64)).is_some_and(Type::is_reference);
     }
     reference_members(types, stored).all(|(_, member, at)| fits(types, holder, offset.wrapping_add(at as i64), member))
-}
-
-fn has_reference_at(types: &Types, mut ty: Type, mut offset: u64) -> bool {
-    while let Some((member, start)) = member_at(types, ty, offset) {
-        (ty, offset) = (member, offset - start);
-    }
-    ty == Type::REFERENCE && offset == 0
 }
