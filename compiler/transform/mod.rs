@@ -78,7 +78,7 @@ impl Transformer {
     /// Makes a function ready for selection. It may add globals to the module, and those functions need it in turn.
     pub fn run(&mut self, module: &Module, func: &mut Function, optimise: bool) -> Result<()> {
         let (mut contents, flags) = (Contents::of(module, func), module.function_attrs(func.id).flags);
-        if contents == Contents::default() && !flags.contains(FnFlags::SAFE_STACK) {
+        if contents == Contents::default() && !flags.intersects(FnFlags::SAFE_STACK | FnFlags::SSP_REQ) {
             return Ok(());
         }
         let (flow, optimise) = (&mut self.flow, optimise && !flags.contains(FnFlags::OPT_NONE));
@@ -100,6 +100,7 @@ impl Transformer {
             gc::lower_safepoints(module, func, flow)?;
         }
         safe_stack::move_unsafe_objects(module, func);
+        stack_objects::arrange_stack_objects(module, func, optimise)?;
         edit::drop_stale_debug_records(func);
         Ok(())
     }
