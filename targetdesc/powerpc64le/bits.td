@@ -99,7 +99,8 @@ def : DoubleField<(and GPR64:$a, double_gap:$mask),
                   (RLDICL (RLDICL $a, AboveGap,
                                   (difference (difference 64, AboveGap), (lowest_one (complement $mask)))),
                           (difference 64, AboveGap), 0)>;
-def : DoubleField<(fshl GPR64:$high, GPR64:$a, uimm6:$k), (RLDIMI (RLDICL $a, $k, (difference 64, $k)), $high, $k, 0)>;
+def : DoubleField<(fshl GPR64:$high, GPR64:$a, Between<1, 63>:$k),
+                  (RLDIMI (RLDICL $a, $k, (difference 64, $k)), $high, $k, 0)>;
 
 def greatest : Calc<[{ v.max(w) }]>;
 defvar Extracted = (RLDICL $a, DoubleRight, (greatest $k, (leading_zeros $mask)));

@@ -26,7 +26,7 @@ foreach s = ValueSizes in {
   defvar withFirst = (seq (when rex, (cat 0b0100, rex)), (cat 0b10010, (r_m $rm)));
   defvar withItself = !if(s.RexW, NOP1.Body, RM<s, 0x87>.Body);
   def XCHG#s.Width#rr : Inst<(outs s.Regs:$r, s.Regs:$rm), (ins (tied $a, $r), (tied $b, $rm)),
-    "xchg"#s.Suffix#" $r, $rm",
+    "xchg"#s.Suffix#" $rm, $r",
     (when EAX:$r, (when EAX:$rm, withItself, withFirst),
                   (when EAX:$rm, PlusR<s.RexW, 0, 0x90>.Body, RM<s, 0x87>.Body))>;
 }

@@ -54,10 +54,10 @@ def : Pat<(v8i16 (permute $a, from_low_half:$order)), (PSHUFHW (PSHUFLW (PSHUFD 
 def PSRLDQ : PackedShift<"psrldq", VR, 0x0F73, 3>;
 def PSLLDQ : PackedShift<"pslldq", VR, 0x0F73, 7>;
 let Needs = [SSSE3] in def PALIGNR : UpdatingWithImmediate<"palignr", VB, VB, Sse<0x66, 0x0F3A0F>.Body>;
-def : Pat<(v16i8 (slide_bytes $a, $b, uimm8:$n)), (PALIGNR $b, $a, $n)> { let Needs = [SSSE3]; }
-def : Pat<(v16i8 (slide_bytes $a, $b, uimm8:$n)), (POR (PSRLDQ $a, $n), (PSLLDQ $b, (difference 16, $n)))>;
-def : Pat<(v16i8 (slide_bytes $a, (fconst 0), uimm8:$n)), (PSRLDQ $a, $n)>;
-def : Pat<(v16i8 (slide_bytes (fconst 0), $b, uimm8:$n)), (PSLLDQ $b, (difference 16, $n))>;
+def : Pat<(v16i8 (slide_bytes $a, $b, uimm4:$n)), (PALIGNR $b, $a, $n)> { let Needs = [SSSE3]; }
+def : Pat<(v16i8 (slide_bytes $a, $b, uimm4:$n)), (POR (PSRLDQ $a, $n), (PSLLDQ $b, (difference 16, $n)))>;
+def : Pat<(v16i8 (slide_bytes $a, (fconst 0), uimm4:$n)), (PSRLDQ $a, $n)>;
+def : Pat<(v16i8 (slide_bytes (fconst 0), $b, uimm4:$n)), (PSLLDQ $b, (difference 16, $n))>;
 
 // Packing saturates, so a lane is first extended from the half that is wanted.
 def PACKSSWB : Packed<"packsswb", VR, 0x0F63>;

@@ -134,14 +134,18 @@ impl<'a> Generator<'_, 'a> {
         let order = registers.iter().map(|&register| self.id("Reg", register));
         let members = Literal::u128_unsuffixed(self.model.members(class));
         let rest = self.mirror_fields(class, "RegClass", |field, _| !["Parts", "Types", "Regs"].contains(&field));
-        quote!(ClassInfo { name: #name, types: #types, ty: #ty, order: &[#(#order),*], members: RegSet(#members), #rest })
+        quote!(ClassInfo {
+            name: #name, types: #types, ty: #ty, order: &[#(#order),*], members: RegSet(#members), #rest
+        })
     }
 
     fn immediate(&mut self, kind: Rec<'a>) -> TokenStream {
         let (name, fits, is_condition) = (kind.to_string(), self.fits(kind), kind.is_condition());
         let (values, spellings): (Vec<_>, Vec<_>) =
             kind.choices().into_iter().map(|(value, choice)| (value, choice.text("Asm"))).unzip();
-        quote!(ImmediateInfo { name: #name, fits: #fits, choices: &[#((#values, #spellings)),*], is_condition: #is_condition })
+        quote!(ImmediateInfo {
+            name: #name, fits: #fits, choices: &[#((#values, #spellings)),*], is_condition: #is_condition
+        })
     }
 
     fn fixup(&mut self, fixup: Rec<'a>) -> TokenStream {
@@ -228,7 +232,9 @@ impl<'a> Generator<'_, 'a> {
             let folds = self.slice(quote!(Fold), &folds);
             rest.extend(quote!(folds: #folds,));
         }
-        quote!(InstInfo { name: #name, operands: #operands, outputs: #outputs, asm: #asm, body: #body, #rest ..InstInfo::PLAIN })
+        quote!(InstInfo {
+            name: #name, operands: #operands, outputs: #outputs, asm: #asm, body: #body, #rest ..InstInfo::PLAIN
+        })
     }
 
     fn fold(&self, fold: &Fold<'a>) -> TokenStream {
