@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{FileType, Options, Report, targets};
 use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
-use crate::frame::{Frame, FrameOptions};
+use crate::frame::{self, Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
 use crate::optimise::{BlockLayout, ConstantPlacement, Pairer};
+use crate::regalloc::{self, Allocator};
 use crate::select::{self, Selector};
 use crate::target::{Features, Target};
 use crate::transform::{self, Transformer};
@@ -44,7 +45,9 @@ pub(super) struct Context {
     layout: BlockLayout,
     frame: Frame,
     emitter: Emitter,
-    allocator: crate::regalloc::Allocator,
+    allocator: Allocator,
+    /// What the checker compares an allocation with.
+    unallocated: Option<mir::Function>,
     pub report: Report,
 }
 
@@ -53,6 +56,9 @@ pub(super) struct Context {
 enum Form {
     Ir,
     Machine,
+    Allocated,
+    Ordered,
+    Framed,
     Code,
 }
 
@@ -68,9 +74,9 @@ const PASSES: &[Pass] = &[
     Pass { name: "select", leaves: Form::Machine, run: Context::select },
     Pass { name: "constants", leaves: Form::Machine, run: Context::place_constants },
     Pass { name: "pairs", leaves: Form::Machine, run: Context::pair_accesses },
-    Pass { name: "allocate", leaves: Form::Machine, run: Context::allocate },
-    Pass { name: "layout", leaves: Form::Machine, run: Context::order_blocks },
-    Pass { name: "frame", leaves: Form::Machine, run: Context::lay_out_frame },
+    Pass { name: "allocate", leaves: Form::Allocated, run: Context::allocate },
+    Pass { name: "layout", leaves: Form::Ordered, run: Context::order_blocks },
+    Pass { name: "frame", leaves: Form::Framed, run: Context::lay_out_frame },
     Pass { name: "emit", leaves: Form::Code, run: Context::emit },
 ];
 
@@ -112,7 +118,8 @@ impl Context {
             layout: BlockLayout::default(),
             frame: Frame::default(),
             emitter: Emitter::default(),
-            allocator: Default::default(),
+            allocator: Allocator::default(),
+            unallocated: None,
             report: Report::new(session.options),
         }
     }
@@ -146,7 +153,9 @@ impl Context {
     fn dump(&self, form: Form, job: &Job<'_>) -> String {
         match form {
             Form::Ir => llvm::print_function(job.module, &self.ir),
-            Form::Machine => String::new(),
+            Form::Machine | Form::Allocated | Form::Ordered | Form::Framed => {
+                mir::Printer { func: &self.mir, name_of: &|id| job.module.global(id).name.to_string() }.to_string()
+            }
             Form::Code => self.compiled.assembly.as_ref().map(|assembly| assembly.text.clone()).unwrap_or_default(),
         }
     }
@@ -154,7 +163,14 @@ impl Context {
     fn verify(&mut self, form: Form, job: &Job<'_>) -> Result<()> {
         match form {
             Form::Ir => analysis::verify(job.module, &self.ir),
-            Form::Machine | Form::Code => Ok(()),
+            Form::Machine => mir::verify(&self.mir, mir::Stage::Ssa),
+            Form::Allocated => {
+                mir::verify(&self.mir, mir::Stage::Allocated)?;
+                let check = |before| frame::check_allocation(before, &self.mir, self.allocator.sources());
+                self.unallocated.as_ref().map_or(Ok(()), check)
+            }
+            Form::Framed => frame::check_frame(&self.mir, &self.frame),
+            Form::Ordered | Form::Code => Ok(()),
         }
     }
 
@@ -217,8 +233,13 @@ impl Context {
 
     fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
         let roots_in_registers = job.options.gc_roots == super::GcRoots::Registers;
-        let options = crate::regalloc::Options { optimise: job.options.optimise, roots_in_registers };
+        let options = regalloc::Options { optimise: job.options.optimise, roots_in_registers };
+        self.unallocated = job.options.verify.then(|| self.mir.clone());
         self.allocator.allocate(&mut self.mir, options)?;
+        if job.options.stats {
+            let stats = std::mem::take(&mut self.allocator.stats);
+            stats.counters().for_each(|(what, count)| self.report.count(what, count as usize));
+        }
         self.count(job, "machine instructions after allocate", Context::machine_size);
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! `targetdesc/base/frame.td` has the picture of a frame.
 
 mod address;
+mod check;
 mod options;
 mod saves;
 mod sequence;
@@ -12,6 +13,7 @@ mod steps;
 mod usage;
 
 pub use address::{Address, FarBase};
+pub use check::{check_allocation, check_frame};
 use cranelift_entity::SecondaryMap;
 pub use options::FrameOptions;
 pub use saves::Save;
