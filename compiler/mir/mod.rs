@@ -16,17 +16,22 @@
 //! reverse postorder. A landing pad may then be reached by a jump too, from a pad that the allocator put on its edge.
 
 mod control;
+mod print;
 mod rename;
 mod site;
+mod verify;
 
 use std::ops::Range;
 
 use cranelift_entity::{EntitySet, PrimaryMap};
+pub use print::Printer;
 pub use site::*;
+pub use verify::{Stage, verify};
 
 use crate::error::Span;
 use crate::target::{Convention, Features, MBlock, Opcode, Operand, RegSet, Slot, Target, Ty, VReg};
 
+#[derive(Clone)]
 pub struct Function {
     pub target: &'static Target,
     pub features: Features,

@@ -110,7 +110,12 @@ impl Display for Printer<'_> {
             writeln!(out, "{slot}: {:?}, size {}, align {}", info.place, info.size, info.align)?;
         }
         for root in &self.func.roots {
-            writeln!(out, "root {} at safepoints {:?}", self.operand(root.location).unwrap_or_default(), root.safepoints)?;
+            writeln!(
+                out,
+                "root {} at safepoints {:?}",
+                self.operand(root.location).unwrap_or_default(),
+                root.safepoints
+            )?;
         }
         self.func.order.iter().try_for_each(|&block| self.block(block, out))
     }

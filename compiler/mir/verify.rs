@@ -115,7 +115,10 @@ impl Verifier<'_> {
             return require(self.stage == Stage::Ssa || !is_abstract, "allocation has left it behind");
         }
         let rest = self.operands(info.operands, operands)?;
-        require(rest.is_empty() || inst.site.is_some() || inst.traits.has(Traits::TAIL_CALL), "it has too many operands")
+        require(
+            rest.is_empty() || inst.site.is_some() || inst.traits.has(Traits::TAIL_CALL),
+            "it has too many operands",
+        )
     }
 
     /// Checks the operands that some kinds describe, and returns the others.
@@ -140,7 +143,8 @@ impl Verifier<'_> {
                 (OperandKind::Register(class, role, _), Operand::Virtual(value, given, _)) => {
                     let storage = target.storage(self.func.vregs[value].ty);
                     role == given
-                        && storage.is_some_and(|storage| !(target[storage.class].members & target[class].members).is_empty())
+                        && storage
+                            .is_some_and(|storage| !(target[storage.class].members & target[class].members).is_empty())
                 }
                 (OperandKind::Immediate(kind), Operand::Imm(value)) => (target[kind].fits)(value.get()),
                 (OperandKind::Register(..), Operand::Slot(..)) => true,

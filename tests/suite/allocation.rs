@@ -108,7 +108,8 @@ impl Generator {
             4 => {
                 let kinds = self.any_kinds(8);
                 let values = self.typed(&kinds);
-                return self.line(&format!("call void (i64, i32, ...) @llvm.experimental.stackmap(i64 2, i32 0, {values})"));
+                return self
+                    .line(&format!("call void (i64, i32, ...) @llvm.experimental.stackmap(i64 2, i32 0, {values})"));
             }
             5 | 6 => (kind, format!("select i1 {}, {}", self.condition(), self.typed(&[kind, kind]))),
             7 => (Int, format!("trunc {} to i32", self.typed(&[Long]))),
@@ -165,7 +166,8 @@ impl Generator {
                 self.line(&format!("br i1 {condition}, label %b{other}, label %b{next}"));
             }
             _ => {
-                let cases: String = others.iter().enumerate().map(|(key, to)| format!(" i32 {key}, label %b{to}")).collect();
+                let cases: String =
+                    others.iter().enumerate().map(|(key, to)| format!(" i32 {key}, label %b{to}")).collect();
                 let key = self.typed(&[Kind::Int]);
                 self.line(&format!("switch {key}, label %b{next} [{cases} ]"));
             }
@@ -177,7 +179,8 @@ impl Generator {
     fn block(&mut self, block: usize) -> String {
         let (shared, is_last) = (self.visible.len(), block + 1 == self.incoming.len());
         if block > 0 {
-            self.visible.extend(self.carried.iter().enumerate().map(|(index, &kind)| (kind, format!("%p{block}.{index}"))));
+            self.visible
+                .extend(self.carried.iter().enumerate().map(|(index, &kind)| (kind, format!("%p{block}.{index}"))));
         }
         (0..self.random.usize(..if block == 0 { 60 } else { 16 })).for_each(|_| self.statement());
         let from_entry = self.visible.len();
@@ -209,7 +212,8 @@ fn random_function(seed: u64) -> String {
     for (block, body) in bodies.iter().enumerate() {
         writeln!(text, "b{block}:").unwrap();
         for (index, operands) in generator.incoming[block].iter().enumerate().filter(|_| block > 0) {
-            writeln!(text, "  %p{block}.{index} = phi {} {}", generator.carried[index].ty(), operands.join(", ")).unwrap();
+            writeln!(text, "  %p{block}.{index} = phi {} {}", generator.carried[index].ty(), operands.join(", "))
+                .unwrap();
         }
         text += body;
     }

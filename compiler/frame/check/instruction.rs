@@ -72,7 +72,8 @@ impl Checker<'_> {
     fn writable(&self, location: Location) -> Verdict {
         match location {
             Location::Register(register)
-                if self.after.frame.reserved.contains(register) || self.after.target.facts.reserved.contains(&register) =>
+                if self.after.frame.reserved.contains(register)
+                    || self.after.target.facts.reserved.contains(&register) =>
             {
                 Err(format!("{} is reserved", self.name(location)))
             }
@@ -101,7 +102,8 @@ impl Checker<'_> {
     /// Undoes a fold.
     fn in_original_order(&self, original: &Inst, inst: &Inst) -> Option<Vec<Operand>> {
         let info = &self.before.target[original.opcode];
-        let is_copy = original.opcode == Opcode::COPY && self.after.target.storages.iter().any(|storage| storage.copy == inst.opcode);
+        let is_copy = original.opcode == Opcode::COPY
+            && self.after.target.storages.iter().any(|storage| storage.copy == inst.opcode);
         if is_copy || [Some(original.opcode), info.untied, info.keeping_flags].contains(&Some(inst.opcode)) {
             return Some(self.after.operands_of(inst).to_vec());
         }
@@ -138,7 +140,9 @@ impl Checker<'_> {
                 }
                 continue;
             };
-            let Some(location) = location_of(new).or(self.constants.places[value].filter(|_| inst.opcode == Opcode::BARRIER)) else {
+            let Some(location) =
+                location_of(new).or(self.constants.places[value].filter(|_| inst.opcode == Opcode::BARRIER))
+            else {
                 if inst.opcode == Opcode::BARRIER {
                     continue;
                 }
@@ -223,7 +227,8 @@ impl Checker<'_> {
         let mut roots = Vec::new();
         for root in &self.roots[site.safepoint_number as usize] {
             let location = location_of(root.location).ok_or("a root has no place")?;
-            let is_reference = |holding: &Holding| kind(holding) == PointerKind::Reference && u16::from(holding.bytes) == root.bytes;
+            let is_reference =
+                |holding: &Holding| kind(holding) == PointerKind::Reference && u16::from(holding.bytes) == root.bytes;
             if !state.contents(location, &self.constants).any(is_reference) {
                 return Err(format!("the map names {}, which holds no reference", self.name(location)));
             }
@@ -250,6 +255,8 @@ impl Checker<'_> {
 
 fn clobber(registers: RegSet, state: &mut State) {
     if !registers.is_empty() {
-        state.holdings.retain(|holding| !matches!(holding.location, Location::Register(register) if registers.contains(register)));
+        state.holdings.retain(
+            |holding| !matches!(holding.location, Location::Register(register) if registers.contains(register)),
+        );
     }
 }

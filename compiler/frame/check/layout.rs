@@ -27,14 +27,18 @@ pub fn check_frame(func: &Function, frame: &Frame) -> Result<()> {
         }
         areas.push((address.base, address.offset, info.size as i64, info.place != SlotPlace::Spill));
     }
-    let saved = |save: &crate::frame::Save| (cfa_base, cfa_offset + i64::from(save.from_cfa), save.ty.bytes() as i64, false);
+    let saved =
+        |save: &crate::frame::Save| (cfa_base, cfa_offset + i64::from(save.from_cfa), save.ty.bytes() as i64, false);
     areas.extend(frame.saves.iter().map(saved));
     areas.sort_unstable();
     for areas in areas.chunk_by(|a, b| a.0 == b.0) {
         let (mut any_end, mut private_end) = (i64::MIN, i64::MIN);
         for &(base, start, size, is_shareable) in areas {
             if start < if is_shareable { private_end } else { any_end } {
-                return Err(Error::new(format!("two parts of the frame overlap at {}{start:+}", func.target[base].name)));
+                return Err(Error::new(format!(
+                    "two parts of the frame overlap at {}{start:+}",
+                    func.target[base].name
+                )));
             }
             any_end = any_end.max(start + size);
             if !is_shareable {

@@ -38,12 +38,16 @@ pub fn bytes_of(func: &Function, value: VReg) -> u8 {
 
 impl Constants {
     pub fn new(func: &Function) -> Constants {
-        let mut constants =
-            Constants { places: SecondaryMap::new(), contents: FxHashMap::default(), made: vec![false; func.insts.len()] };
+        let mut constants = Constants {
+            places: SecondaryMap::new(),
+            contents: FxHashMap::default(),
+            made: vec![false; func.insts.len()],
+        };
         for (inst, index) in func.insts.iter().zip(0..) {
             let operands = func.operands_of(inst);
             let mut registers = operands.iter().filter(|operand| matches!(operand, Operand::Virtual(..)));
-            let (Some(&Operand::Virtual(value, Role::Def, constraint)), None) = (registers.next(), registers.next()) else {
+            let (Some(&Operand::Virtual(value, Role::Def, constraint)), None) = (registers.next(), registers.next())
+            else {
                 continue;
             };
             // The collector doesn't update memory that never changes.
@@ -85,7 +89,10 @@ impl State {
     pub fn holds(&self, location: Location, value: VReg, bytes: u8, constants: &Constants) -> bool {
         let suffices = |place| place == location || place == Location::Undefined;
         constants.places[value].is_some_and(suffices)
-            || self.holdings.iter().any(|holding| holding.value == value && suffices(holding.location) && holding.bytes >= bytes)
+            || self
+                .holdings
+                .iter()
+                .any(|holding| holding.value == value && suffices(holding.location) && holding.bytes >= bytes)
     }
 
     pub fn clear(&mut self, location: Location) {
@@ -107,7 +114,8 @@ impl State {
         self.normalise();
         let mut added = Vec::new();
         for &(old, new) in pairs {
-            let always = constants.places[old].map(|location| Holding { value: old, location, bytes: bytes_of(func, old) });
+            let always =
+                constants.places[old].map(|location| Holding { value: old, location, bytes: bytes_of(func, old) });
             for holding in self.of(old).iter().chain(&always) {
                 added.push(Holding { value: new, bytes: holding.bytes.min(bytes_of(func, new)), ..*holding });
             }
@@ -134,7 +142,8 @@ impl State {
         let mut holdings = Vec::new();
         for ours in self.holdings.chunk_by(|a, b| a.value == b.value) {
             let theirs = other.of(ours[0].value);
-            let is_undefined = |holdings: &[Holding]| holdings.first().is_some_and(|first| first.location == Location::Undefined);
+            let is_undefined =
+                |holdings: &[Holding]| holdings.first().is_some_and(|first| first.location == Location::Undefined);
             if is_undefined(theirs) {
                 holdings.extend(ours);
             } else if is_undefined(ours) {
