@@ -1,5 +1,6 @@
 //! Every integration test, in one binary, since linking many is slow.
 
+mod allocation;
 mod abi;
 mod command_line;
 mod encodings;
