@@ -131,6 +131,17 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// The same, faster, for one that has no symbol among its operands.
+    #[inline]
+    pub fn put_plain(&mut self, opcode: Opcode, operands: &[Operand]) {
+        match self.target[opcode].body {
+            Body::Encoding(encode, constants) if self.listing.is_none() => {
+                encode(operands, constants, &mut self.buffers.encoded);
+            }
+            _ => self.put(opcode, operands),
+        }
+    }
+
     /// Runs `put`, which appends a call, and gives the call's return address.
     pub fn labelling_return(&mut self, put: impl FnOnce(&mut Self)) -> Label {
         let label = self.mark();

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
-use super::assembler::{Assembler, Buffers};
+use super::assembler::{Assembler, Buffers, widen};
 use super::call_sites::{self, Call};
 use super::maps::{self, PlacedRecord};
 use super::unwind::UnwindRows;
@@ -146,9 +146,6 @@ impl<'a> Writer<'a> {
         let rules = &self.func.target.facts.stack;
         let Some(stub) = rules.entry_stub.filter(|_| self.frame.has_entry_stub) else { return 0 };
         self.put_with_symbol(stub, Symbol::global(id));
-        if let Some(listing) = &mut self.assembler.listing {
-            listing.directive_about(rules.entry_stub_directive, id);
-        }
         self.assembler.offset()
     }
 
@@ -239,22 +236,25 @@ impl<'a> Writer<'a> {
 
     fn write_insts(&mut self, block: MBlock, next: Option<MBlock>) -> Result<()> {
         let func = self.func;
-        let mut insts = func.insts_of(block).iter();
-        while let Some(inst) = insts.next() {
+        let mut indices = widen(&func.blocks[block].insts);
+        while let Some(index) = indices.next() {
+            let inst = &func.insts[index];
             let operands = func.operands_of(inst);
-            if inst.traits.has(Traits::TAIL_CALL) {
+            if self.frame.is_plain(index) && self.assembler.offset() >= self.shadow_end {
+                self.assembler.put_plain(inst.opcode, operands);
+            } else if inst.traits.has(Traits::TAIL_CALL) {
                 self.write_epilogue();
                 self.put(inst.opcode, self.own_operands(inst))?;
             } else if let Some(site) = inst.site.expand() {
                 self.write_site(block, inst, site)?;
             } else if matches!(func.target[inst.opcode].body, Body::Pseudo) {
                 self.write_pseudo(inst, next)?;
-            } else if let [second, ..] = insts.as_slice()
+            } else if let [second, ..] = &func.insts[indices.clone()]
                 && second.opcode == inst.opcode
                 && self.makes_pairs
                 && self.put_pair(inst, second).is_some()
             {
-                insts.next();
+                indices.next();
             } else {
                 self.put(inst.opcode, operands)?;
             }

@@ -41,13 +41,6 @@ impl<'a> Listing<'a> {
         self.write(format_args!("\t{line}\n"));
     }
 
-    /// A directive from the description, in which `$sym` is `global`.
-    pub fn directive_about(&mut self, template: &str, global: GlobalId) {
-        self.text.push('\t');
-        self.substitute_symbol(template, Symbol::global(global), 0);
-        self.text.push('\n');
-    }
-
     pub fn comment(&mut self, remark: fmt::Arguments) {
         self.text.pop();
         let opener = self.target.facts.asm_comment;

@@ -11,6 +11,8 @@ mod maps;
 mod pairs;
 mod relax;
 mod roots;
+#[cfg(test)]
+mod roots_tests;
 mod sites;
 mod unwind;
 

@@ -109,6 +109,10 @@ impl Frame {
         let is_exposed = self.saves.iter().any(|save| save.register == rules.return_address);
         self.shape.is_signed = options.signing.is_some() && (is_exposed || options.signs_in_leaf);
         steps::Steps::new(func.target, &self.shape, &self.saves).write(&mut self.prologue, &mut self.epilogue);
+        if options.is_naked {
+            self.prologue.clear();
+            self.epilogue.clear();
+        }
         Ok(())
     }
 
@@ -122,6 +126,12 @@ impl Frame {
         let is_touched = rules.pushed_by_call > 0 || rules.linkage > 0;
         let safe = if is_touched { PAGE_BYTES - i64::from(rules.red_zone) } else { PAGE_BYTES / 4 };
         self.shape.depth + i64::from(self.shape.realign_to.unwrap_or(0)) > safe
+    }
+
+    /// Whether the instruction at this index can be encoded as it stands.
+    #[inline]
+    pub fn is_plain(&self, inst: usize) -> bool {
+        self.usage.is_plain[inst]
     }
 
     /// Where a slot is, anywhere between the prologue and the epilogue.

@@ -7,8 +7,25 @@ use crate::target::{BranchMarks, ReturnSigning, Target};
 /// The distance between two probes.
 pub(super) const PAGE_BYTES: i64 = 4096;
 
+/// Attributes that ask for code in prologues, at returns or at branches that cairn doesn't write.
+const REFUSED_FLAGS: [(FnFlags, &str); 3] = [
+    (FnFlags::SHADOW_CALL_STACK, "shadowcallstack"),
+    (FnFlags::FN_RET_THUNK_EXTERN, "fn_ret_thunk_extern"),
+    (FnFlags::SPECULATIVE_LOAD_HARDENING, "speculative_load_hardening"),
+];
+const REFUSED_STRINGS: [&str; 7] = [
+    "branch-protection-pauth-lr",
+    "fentry-call",
+    "instrument-function-entry-inlined",
+    "patchable-function-entry",
+    "patchable-function-prefix",
+    "split-stack",
+    "zero-call-used-regs",
+];
+
 #[derive(Clone, Copy, Default)]
 pub struct FrameOptions {
+    pub is_naked: bool,
     pub no_red_zone: bool,
     pub probes: bool,
     pub marks: Option<&'static BranchMarks>,
@@ -21,14 +38,26 @@ impl FrameOptions {
     pub fn of(module: &Module, target: &'static Target, function: GlobalId) -> Result<FrameOptions> {
         let (attrs, hardening) = (module.function_attrs(function), &target.facts.stack.hardened);
         let is_asked = |name| attrs.string(name).map_or_else(|| flag(module, name) > 0, |value| value != "false");
+        refuse_unsupported(attrs)?;
         let scope = signing_scope(module, attrs)?;
         Ok(FrameOptions {
+            is_naked: attrs.has(FnFlags::NAKED),
             no_red_zone: attrs.has(FnFlags::NO_RED_ZONE),
             probes: wants_probes(attrs)?,
             marks: hardening.marks.as_ref().filter(|marks| is_asked(marks.asked_by)),
             signing: hardening.signing.as_ref().filter(|_| scope != "none"),
             signs_in_leaf: scope == "all",
         })
+    }
+}
+
+fn refuse_unsupported(attrs: &FnAttrs) -> Result<()> {
+    let is_refused =
+        |(key, value): &(&str, &str)| REFUSED_STRINGS.contains(key) && !["0", "false", "skip"].contains(value);
+    let flag = REFUSED_FLAGS.into_iter().find(|&(flag, _)| attrs.has(flag)).map(|(_, name)| name);
+    match flag.or_else(|| attrs.strings().find(is_refused).map(|(key, _)| key)) {
+        Some(name) => Err(Error::new(format!("the attribute `{name}` is not supported"))),
+        None => Ok(()),
     }
 }
 

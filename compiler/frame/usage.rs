@@ -2,7 +2,7 @@
 
 use crate::analysis::refill;
 use crate::mir::{Function, Inst, Traits};
-use crate::target::{FixupOrigin, Opcode, Operand, RegSet, Slot, SymbolKind};
+use crate::target::{Body, FixupOrigin, Opcode, Operand, PReg, RegSet, Slot, SymbolKind};
 
 #[derive(Default)]
 pub(super) struct Usage {
@@ -12,6 +12,8 @@ pub(super) struct Usage {
     pub reads_global_pointer: bool,
     /// How often each slot is accessed in a run of the function, or `None` if nothing names it.
     heat: Vec<Option<f32>>,
+    /// For each instruction: is it real, with no slot, symbol or site?
+    pub is_plain: Vec<bool>,
     results: RegSet,
 }
 
@@ -20,23 +22,39 @@ impl Usage {
         (self.written, self.results) = (RegSet::EMPTY, RegSet::EMPTY);
         (self.has_records, self.reads_global_pointer) = (false, false);
         refill(&mut self.heat, func.slots.len(), None);
-        let mut named = [false; 256];
+        self.is_plain.resize(func.insts.len(), false);
+        let mut named = [false; 1 << u8::BITS];
         for &block in &func.order {
             let frequency = func.blocks[block].frequency;
-            for inst in func.insts_of(block) {
-                self.scan_inst(func, inst, frequency, &mut named);
+            for (inst, index) in func.insts_of(block).iter().zip(func.blocks[block].insts.start as usize..) {
+                self.is_plain[index] = self.scan_inst(func, inst, &mut named);
+                if !self.is_plain[index] {
+                    self.scan_details(func, inst, frequency);
+                }
             }
         }
-        let all = (0..func.target.registers.len()).map(|index| crate::target::PReg(index as u8));
+        let all = (0..func.target.registers.len()).map(|index| PReg(index as u8));
         self.written |= all.filter(|register| named[usize::from(register.0)]).collect();
         func.slot_roots.iter().for_each(|&(slot, _)| self.warm(slot, 0.0));
         self.reads_global_pointer |= func.target.facts.stack.global_pointer.is_some_and(|it| self.written.contains(it));
         self.written = self.written - self.results;
     }
 
+    /// Notes the registers without a branch for each operand, and tells whether the instruction is plain.
     #[inline]
-    fn scan_inst(&mut self, func: &Function, inst: &Inst, mut frequency: f32, named: &mut [bool; 256]) {
-        self.written |= func.target[inst.opcode].clobbers;
+    fn scan_inst(&mut self, func: &Function, inst: &Inst, named: &mut [bool; 1 << u8::BITS]) -> bool {
+        let info = &func.target[inst.opcode];
+        self.written |= info.clobbers;
+        let mut is_plain =
+            inst.site.is_none() & !inst.traits.has(Traits::TAIL_CALL) & !matches!(info.body, Body::Pseudo);
+        for operand in func.operands_of(inst) {
+            named[usize::from(if let Operand::Reg(register) = operand { register.0 } else { u8::MAX })] = true;
+            is_plain &= !matches!(operand, Operand::Slot(..) | Operand::Symbol(..));
+        }
+        is_plain
+    }
+
+    fn scan_details(&mut self, func: &Function, inst: &Inst, mut frequency: f32) {
         // The callee of a tail call saves what it has to itself.
         if let Some(site) = inst.site.expand().filter(|_| !inst.traits.has(Traits::TAIL_CALL)) {
             let site = &func.sites[site];
@@ -49,7 +67,6 @@ impl Usage {
         for operand in func.operands_of(inst) {
             match *operand {
                 Operand::Reg(register) if inst.opcode == Opcode::RETURN => self.results.insert(register),
-                Operand::Reg(register) => named[usize::from(register.0)] = true,
                 Operand::Slot(slot, _) | Operand::InSlot(slot, _) => self.warm(slot, frequency),
                 Operand::Symbol(fixup, symbol, _) => {
                     let is_local_label = symbol.kind == SymbolKind::Block;

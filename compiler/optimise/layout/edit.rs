@@ -1,9 +1,9 @@
-//! Changes to the control flow of allocated code.
+//! What the passes over allocated code have in common.
 
 use std::ops::Range;
 
 use crate::mir::{Block, Edge, Function, Inst, Traits};
-use crate::target::{MBlock, Opcode, Operand, Symbol};
+use crate::target::{MBlock, Opcode, Operand, PReg, RegSet, Symbol};
 
 /// Sends each edge of a block, and the branch that takes it, where `map` says. Tells whether any changed.
 pub(super) fn redirect(func: &mut Function, block: MBlock, mut map: impl FnMut(MBlock) -> MBlock) -> bool {
@@ -49,4 +49,27 @@ pub(super) fn new_jump(func: &mut Function, to: MBlock, origin: u32) -> (Inst, R
 /// Makes a block of the pool's instructions from `first` on. The caller gives it a place in `order`.
 pub(super) fn finish_block(func: &mut Function, first: usize, edges: Range<u32>, frequency: f32) -> MBlock {
     func.blocks.push(Block { insts: first as u32..func.insts.len() as u32, edges, frequency, ..Block::default() })
+}
+
+/// Drops the instructions of a block that `keep` rejects. It sees each with those that have been kept before it.
+pub(super) fn retain_insts(func: &mut Function, block: MBlock, keep: impl Fn(&Function, &Inst, &[Inst]) -> bool) {
+    let Range { start, end } = func.blocks[block].insts;
+    let (start, mut kept) = (start as usize, start as usize);
+    for index in start..end as usize {
+        if keep(func, &func.insts[index], &func.insts[start..kept]) {
+            func.insts[kept] = func.insts[index];
+            kept += 1;
+        }
+    }
+    func.blocks[block].insts.end = kept as u32;
+}
+
+pub(super) fn as_register(operand: &Operand) -> Option<PReg> {
+    if let Operand::Reg(register) = *operand { Some(register) } else { None }
+}
+
+/// The registers that an instruction's opcode says it changes. Calls and pseudos change more.
+pub(super) fn written_by(func: &Function, inst: &Inst) -> RegSet {
+    let info = &func.target[inst.opcode];
+    info.clobbers | func.operands_of(inst)[..info.outputs.into()].iter().filter_map(as_register).collect()
 }

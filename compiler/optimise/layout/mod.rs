@@ -1,9 +1,10 @@
 //! Puts the blocks of allocated code in their final order, so that the likely paths fall through.
 //!
-//! On the way, needless jumps go, equal tails are merged, and early returns are taken out of the frame.
+//! On the way, needless jumps and moves go, equal tails are merged, and early returns are taken out of the frame.
 
 mod branches;
 mod edit;
+mod moves;
 mod order;
 mod tails;
 mod threading;
@@ -33,9 +34,6 @@ pub struct BlockLayout {
 impl BlockLayout {
     /// Without `optimise` the order stays, and only needless jumps go.
     pub fn run(&mut self, func: &mut Function, optimise: bool) {
-        if func.order.len() == 1 {
-            return;
-        }
         self.threading.run(func);
         if optimise {
             wrapping::shrink_wrap(func, &mut self.graph);
@@ -43,6 +41,7 @@ impl BlockLayout {
                 self.threading.run(func);
             }
             func.fill_graph(&mut self.graph);
+            moves::remove_redundant(func, &self.graph);
             self.loops.compute(&self.graph);
             self.order.run(func, &self.graph, &self.loops);
             mark_repeatable(func);

@@ -59,6 +59,7 @@ impl Tails {
         let tail = &body[body.len().saturating_sub(SHORTEST_TAIL)..];
         if !tail.is_empty() && tail.iter().all(|inst| can_be_shared(func, inst)) {
             let mut hasher = FxHasher::default();
+            func.frameless_blocks.contains(block).hash(&mut hasher);
             tail.iter().for_each(|inst| (inst.opcode, func.operands_of(inst)).hash(&mut hasher));
             self.candidates.push((next, hasher.finish(), block));
         }
@@ -69,7 +70,9 @@ impl Tails {
         group.clear();
         group.extend(similar);
         let length = common_length(func, &group);
-        if length >= SHORTEST_TAIL || group.iter().all(|&block| body_of(func, block).len() == length) {
+        let is_frameless = |&block: &MBlock| func.frameless_blocks.contains(block);
+        let is_alike = group.iter().all(|block| is_frameless(block) == is_frameless(&group[0]));
+        if is_alike && (length >= SHORTEST_TAIL || group.iter().all(|&block| body_of(func, block).len() == length)) {
             let tail = split_off(func, &group, length);
             self.added.extend(group.last().map(|&last| (last, tail)));
             group.iter().for_each(|&block| self.add_candidate(func, block, Some(tail)));
@@ -94,7 +97,6 @@ impl Tails {
 /// For a block that has no choice to make: the block that it jumps to, if it doesn't leave the function.
 fn way_out(func: &Function, block: MBlock) -> Option<Option<MBlock>> {
     match func.edges_of(block) {
-        _ if !func.starts_in_frame(block) => None,
         [] => Some(None),
         [edge] if func.insts_of(block).last()?.opcode == Opcode::JUMP && edge.to != block => Some(Some(edge.to)),
         _ => None,
@@ -140,6 +142,9 @@ fn split_off(func: &mut Function, group: &[MBlock], length: usize) -> MBlock {
     }
     let frequency = group.iter().map(|&block| func.blocks[block].frequency).sum();
     let tail = finish_block(func, first, model.edges, frequency);
+    if func.frameless_blocks.contains(group[0]) {
+        func.frameless_blocks.insert(tail);
+    }
     for &block in group {
         let cut = tail_start(func, block);
         let (jump, edges) = new_jump(func, tail, func.insts[cut as usize].origin);

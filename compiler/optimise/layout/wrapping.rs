@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::edit::{finish_block, new_jump, push_copy, redirect};
+use super::edit::{as_register, finish_block, new_jump, push_copy, redirect, retain_insts, written_by};
 use crate::analysis::Graph;
 use crate::mir::{Function, Inst, Traits};
 use crate::target::{ClassId, MBlock, Opcode, Operand, PReg, RegSet, Target, Ty};
@@ -77,8 +77,7 @@ impl Wrapper {
                 continue;
             }
             let info = &func.target[inst.opcode];
-            let (outputs, _) = func.operands_of(inst).split_at(info.outputs.into());
-            let written = info.clobbers | outputs.iter().filter_map(as_register).collect();
+            let written = written_by(func, inst);
             let is_call = (inst.site.is_some() || info.is_call) && !inst.traits.has(Traits::TAIL_CALL);
             if is_call || !(written & self.of_frame).is_empty() || !self.can_read_bare(func, inst, overwritten) {
                 return false;
@@ -177,20 +176,8 @@ impl Wrapper {
     }
 
     fn remove_deferred(&self, func: &mut Function) {
-        let insts = &mut func.blocks[func.order[0]].insts;
-        let mut kept = insts.start;
-        for index in insts.clone() {
-            let inst = func.insts[index as usize];
-            if !self
-                .deferred
-                .iter()
-                .any(|copy| (copy.inst.opcode, copy.inst.first_operand) == (inst.opcode, inst.first_operand))
-            {
-                func.insts[kept as usize] = inst;
-                kept += 1;
-            }
-        }
-        insts.end = kept;
+        let is_same = |a: &Inst, b: &Inst| (a.opcode, a.first_operand) == (b.opcode, b.first_operand);
+        retain_insts(func, func.order[0], |_, inst, _| !self.deferred.iter().any(|copy| is_same(&copy.inst, inst)));
     }
 
     fn add_opening(&self, func: &mut Function, way: &Way) -> MBlock {
@@ -233,10 +220,6 @@ fn duplicate(func: &mut Function, way: &Way) -> MBlock {
     let original = &mut func.blocks[way.block].frequency;
     *original = (*original - way.traffic).max(0.0);
     finish_block(func, first, 0..0, way.traffic)
-}
-
-fn as_register(operand: &Operand) -> Option<PReg> {
-    if let Operand::Reg(register) = *operand { Some(register) } else { None }
 }
 
 /// The most that an operand of the class reads or writes.

@@ -60,8 +60,8 @@ impl Legaliser<'_> {
         if is_moved.iter().any(Option::is_some) {
             self.refuse("\"stack-protector-guard\" is only supported with the C library's own secret");
         }
-        if !is_in_global && self.could_select(Op::StackGuard, &[]) {
-            return self.required(Op::StackGuard, Ty::I64, &[]);
+        if !is_in_global && let Some(secret) = self.try_node(Op::StackGuard, Ty::I64, &[]) {
+            return secret;
         }
         let secret = self.module.find_or_add_global(STACK_GUARD, || Global::variable(STACK_GUARD, Type::PTR));
         let address = self.global_address(secret);

@@ -3,7 +3,7 @@
 ; compile: -O2
 ; check: filled:
 ; check: # stackmap 1, 8 bytes
-; check: pushq
+; check: movq $1, 0(%rdi)
 ; check: before_call:
 ; check: # stackmap 2, 8 bytes
 ; check: nopl (%rax)
