@@ -43,12 +43,28 @@ static _Unwind_Reason_Code find_caller(struct _Unwind_Context *frame, void *foun
   return _URC_END_OF_STACK;
 }
 
-static void check(char *pc) {
+void check(char *pc) {
   Caller caller = {0};
   _Unwind_Backtrace(find_caller, &caller);
   if (!stops++) at_entry = caller;
   if (!caller.place || memcmp(&caller, &at_entry, sizeof caller)) printf("lost at offset %td\n", pc - start), faults++;
 }
+
+#ifdef __powerpc64__
+/* The unwinder doesn't recognise the emulator's signal frames, so this calls `check` from a frame whose rows lead to
+   the interrupted registers: 32 integers, the program counter at 32, the link register at 36, and floats from 48. */
+void check_under(char *pc, void *registers);
+__asm__(".text; check_under: .cfi_startproc; .cfi_signal_frame; .cfi_return_column 67\n"
+        "mflr 0; std 0, 16(1); std 31, -8(1); stdu 1, -48(1); mr 31, 4\n"
+        ".cfi_def_cfa 31, 0; .cfi_offset 67, 8 * 32; .cfi_offset 65, 8 * 36\n"
+        ".irp n, 1, 2, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+        ".cfi_offset \\n, 8 * \\n\n.endr\n"
+        ".irp n, 14, 15, 30, 31\n.cfi_offset 32 + \\n, 8 * (48 + \\n)\n.endr\n"
+        "bl check; nop; addi 1, 1, 48; ld 31, -8(1); ld 0, 16(1); mtlr 0; blr; .cfi_endproc");
+#define CHECK(pc, context) check_under(pc, (context)->uc_mcontext.gp_regs)
+#else
+#define CHECK(pc, context) check(pc)
+#endif
 
 #ifdef __x86_64__
 /* The processor traps after every instruction while this flag is set. */
@@ -77,7 +93,7 @@ static void put_back(char *place, size_t bytes) {
 static void stop(int signal, siginfo_t *info, void *raw) {
   char *pc = (char *)PC((ucontext_t *)raw);
   put_back(pc, 4);
-  check(pc);
+  CHECK(pc, (ucontext_t *)raw);
 }
 
 static void arm(void) {

@@ -1,10 +1,11 @@
 ; The early return runs without the frame, and without the copy to a preserved register.
-; targets: aarch64
+; targets: x86_64
 ; compile: -O2
-; check: cbz x0,
-; check: stp
-; check: mov x19, x0
-; check: bl next
+; check: testq %rdi, %rdi
+; check: pushq %rbx
+; check: movq %rdi, %rbx
+; check: callq next
+; not: movq %rbx, %rdi
 
 declare i64 @next(i64)
 
