@@ -22,10 +22,11 @@ class Shortest<Size s> {
   defvar Mask = !if(!eq(s.Bits, 64), -1, 0xffffffff);
   defvar Ones = (masked $value, Mask);
   defvar Zeros = (masked (complement $value), Mask);
-  dag Steps = (when s.Logical:$value, (Sized<"ORR", s, "i">.I $d, XZR, $value),
-    (when (is_less (nonzero_chunks Zeros), (nonzero_chunks Ones)),
-      Chunks<s, Sized<"MOVN", s>.I, Zeros>.Steps,
-      Chunks<s, Sized<"MOVZ", s>.I, Ones>.Steps));
+  defvar InChunks = (when (is_less (nonzero_chunks Zeros), (nonzero_chunks Ones)),
+    Chunks<s, Sized<"MOVN", s>.I, Zeros>.Steps,
+    Chunks<s, Sized<"MOVZ", s>.I, Ones>.Steps);
+  defvar IsLong = (is_less 1, (least (nonzero_chunks Zeros), (nonzero_chunks Ones)));
+  dag Steps = (when IsLong, (when s.Logical:$value, (Sized<"ORR", s, "i">.I $d, XZR, $value), InChunks), InChunks);
 }
 
 foreach s = Sizes in {
