@@ -32,6 +32,7 @@ foreach s = Sizes in {
   defm CSINC#s : ChangingSelect<"csinc", s, 0, 1, (add s.R:$m, 1), 1>;
   defm CSINV#s : ChangingSelect<"csinv", s, 1, 0, (xor s.R:$m, -1), -1>;
   defm CSNEG#s : ChangingSelect<"csneg", s, 1, 1, (sub 0, s.R:$m), 0>;
+  def CCMP#s : ConditionalCompare<"ccmp", s, 1, s.R, "", 0>;
   def CCMP#s#i : ConditionalCompare<"ccmp", s, 1, uimm5, "#", 1>;
 
   defvar Set = (set Cond:$c, flags:$f);
@@ -39,6 +40,26 @@ foreach s = Sizes in {
   def : Pat<Truth, (Sized<"CSINC", s>.I (opposite $c), XZR, XZR, $f)>;
   def : Pat<(sub 0, Truth), (Sized<"CSINV", s>.I (opposite $c), XZR, XZR, $f)>;
   def : Pat<(add s.R:$n, Truth), (Sized<"CSINC", s>.I (opposite $c), $n, $n, $f)>;
+}
+
+// Two comparisons in a row: the second is made only if the first leaves the answer open.
+def IntegerCond : Choices<!filter(choice, Cond.Members, !le(choice.Name.Value, ule.Value))>;
+// Flags under which a condition holds. Each digit is for one, from `eq` on the right to `ule` on the left.
+def satisfying : Calc<[{ 0x02_2040_0804_i64.wrapping_shr(4 * v as u32) & 15 }]>;
+multiclass Chained<dag joined, dag compared> {
+  def : Pat<(i32 joined), (CSINCW (opposite $c), XZR, XZR, compared)>;
+  foreach s = Sizes in
+    def : Pat<(select ne, (cmp_equal joined, 0), s.R:$a, s.R:$b), (Sized<"CSEL", s>.I $c, $a, $b, compared)>;
+}
+multiclass Junctions<RegClass regs, Kind second, Inst compare> {
+  defvar First = (set Cond:$first, flags:$f);
+  defvar Next = (set IntegerCond:$c, (cmp regs:$n, second:$m));
+  defm : Chained<(and First, Next), (compare $n, $m, (satisfying (opposite $c)), $first, $f)>;
+  defm : Chained<(or First, Next), (compare $n, $m, (satisfying $c), (opposite $first), $f)>;
+}
+foreach s = Sizes in {
+  defm : Junctions<s.R, s.R, Sized<"CCMP", s>.I>;
+  defm : Junctions<s.R, uimm5, Sized<"CCMP", s, "i">.I>;
 }
 
 // A product overflows if `test` finds its upper half wrong. The `ccmp` turns "not equal" into the overflow flag.

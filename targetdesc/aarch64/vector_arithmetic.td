@@ -103,6 +103,9 @@ class FloatSame<string name, Lanes l, int variant, int upper, int opcode, dag pa
   : ThreeSame<name, l, variant, opcode, pattern, !or(!shl(upper, 1), !and(l.Size, 1)), kept>;
 class FloatTwo<string name, Lanes l, int variant, int upper, int opcode, Op op, Lanes source = l>
   : TwoSame<name, l, variant, opcode, (op $n), !or(!shl(upper, 1), !and(l.Size, 1)), source.R>;
+class ByScalar<string name, Lanes l, int opcode, dag pattern, dag kept = (ins)>
+  : Neon<(outs l.R:$d), !con(kept, (ins l.R:$n, AsVector<l>:$m)), Text<name, l.Whole, l.Whole, "."#l.Letter#"[0]">.Asm,
+         0, (cat (u2 l.Size), 0b0, (u5 $m), (u4 opcode), 0b00), pattern, 1, 0b01111>;
 
 foreach l = FloatLanes in {
   def FADD_#l : FloatSame<"fadd", l, 0, 0, 26, (fadd $n, $m)>;
@@ -113,6 +116,8 @@ foreach l = FloatLanes in {
   def FMINNM_#l : FloatSame<"fminnm", l, 0, 1, 24, (fminnum $n, $m)>;
   def FMLA_#l : FloatSame<"fmla", l, 0, 0, 25, (fma $n, $m, $a), Accumulator>;
   def FMLS_#l : FloatSame<"fmls", l, 0, 1, 25, (fma (fneg $n), $m, $a), Accumulator>;
+  def FMUL_scalar_#l : ByScalar<"fmul", l, 9, (fmul $n, (splat $m))>;
+  def FMLA_scalar_#l : ByScalar<"fmla", l, 1, (fma $n, (splat $m), $a), Accumulator>;
   def FCMEQ_#l : FloatSame<"fcmeq", l, 0, 0, 28, (lanes_equal $n, $m)>;
   def FCMGE_#l : FloatSame<"fcmge", l, 1, 0, 28, (lanes_at_least $n, $m)>;
   def FCMGT_#l : FloatSame<"fcmgt", l, 1, 1, 28, (lanes_greater $n, $m)>;

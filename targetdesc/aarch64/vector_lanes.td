@@ -94,3 +94,28 @@ foreach l = FloatLanes in {
   def STORE_FIRST_#l : Macro<(outs), (ins Modes:$address, l.R:$n), (!cast<Inst>("STR"#Scalar) $address, $n),
                              (store (extract_lane $n, 0), $address)>;
 }
+
+foreach p = [S, D] in {
+  defvar Floats = FloatLanes[!srl(p.Integer.Bits, 6)];
+  def FIRST_FLOAT#p : Macro<(outs Floats.R:$d), (ins p.R:$n), (!cast<Inst>("FMOV"#p) $d, $n), (first_lane $n)>;
+  def FIRST_INTEGER#p : Macro<(outs IntegerLanes[Floats.Size].R:$d), (ins p.Integer.R:$n),
+                              (!cast<Inst>("FMOV_to"#p) $d, $n), (first_lane $n)>;
+}
+
+// One lane to or from memory. Its offset in the register is spread over bit 30 and bits 12 to 10.
+class LaneAccess<Lanes l, string name, int loads, dag outputs, dag inputs, dag pattern>
+  : Inst<outputs, !con(inputs, (ins l.Number:$i, GPR64sp:$n)), name#" {$t."#l.Letter#"}[$i], [$n]", (seq), pattern> {
+  defvar Offset = (sum (shifted_left $i, l.Size), !eq(l.Size, 3));
+  let Body = (cat 0b0, (cut Offset, 3, 3), 0b0011010, (u1 loads), 0b000000, (u2 !if(!eq(l.Size, 3), 2, l.Size)), 0b0,
+                  (u3 Offset), (u5 $n), (u5 $t));
+}
+foreach l = AllLanes in {
+  defvar Fetch = [zload8, zload16, load, load]<Op>[l.Size];
+  defvar ScalarType = l.Scalar.Types[0];
+  defvar Loaded = (ScalarType (Fetch $n));
+  defvar Store = [store8, store16, store, store]<Op>[l.Size];
+  def LD1R_#l : Inst<(outs l.R:$t), (ins GPR64sp:$n), "ld1r {$t"#l.Whole#"}, [$n]",
+                     (cat 0b01001101010000001100, (u2 l.Size), (u5 $n), (u5 $t)), (splat Loaded)>;
+  def LD1_#l : LaneAccess<l, "ld1", 1, (outs l.R:$t), (ins (tied $a, $t)), (insert_lane $a, Loaded, $i)>;
+  def ST1_#l : LaneAccess<l, "st1", 0, (outs), (ins l.R:$t), (Store (extract_lane $t, $i), $n)>;
+}

@@ -58,6 +58,8 @@ def complement : Calc<[{ !v }]>;
 def sum : Calc<[{ v.wrapping_add(w) }]>;
 def difference : Calc<[{ v.wrapping_sub(w) }]>;
 def masked : Calc<[{ v & w }]>;
+def shifted_left : Calc<[{ v.wrapping_shl(w as u32) }]>;
+def shifted_right : Calc<[{ v.wrapping_shr(w as u32) }]>;
 def least : Calc<[{ v.min(w) }]>;
 def signed_word : Calc<[{ i64::from(v as i32) }]>;
 def lowest_one : Calc<[{ i64::from(v.trailing_zeros()) }]>;

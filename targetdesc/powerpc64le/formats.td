@@ -25,8 +25,6 @@ class Bare<string asm, int word, dag pattern = (none)> : Inst<(outs), (ins), asm
 // The upper half of a word, which a signed lower half is added to.
 def high_adjusted : Calc<[{ i64::from((v.wrapping_add(0x8000) >> 16) as i16) }]>;
 def signed_half : Calc<[{ i64::from(v as i16) }]>;
-def shifted_right : Calc<[{ v.wrapping_shr(w as u32) }]>;
-def shifted_left : Calc<[{ v.wrapping_shl(w as u32) }]>;
 // A signed or an unsigned halfword, shifted left by 16.
 def signed_high : Imm<[{ v & 0xffff == 0 && i32::try_from(v).is_ok() }]>;
 def unsigned_high : Imm<[{ v & !0xffff_0000 == 0 }]>;

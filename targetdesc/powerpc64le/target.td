@@ -14,6 +14,7 @@ include "powerpc64le/control.td"
 include "powerpc64le/symbols.td"
 include "powerpc64le/float.td"
 include "powerpc64le/quadwords.td"
+include "powerpc64le/float_conditions.td"
 include "powerpc64le/vector_lanes.td"
 include "powerpc64le/vector_arithmetic.td"
 include "powerpc64le/atomics.td"
@@ -41,7 +42,7 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
 
   let Jump = B;
   let Nops = [NOP];
-  let FloatConditions = [foeq, fune, folt, fuge, fogt, fule, ford, funo];
+  let FloatConditions = [foeq, fune, folt, fuge, fogt, fule, fole, fugt, foge, fult, fone, fueq, ford, funo];
   let LoopAlign = 4;
   let InstAlign = 4;
 

@@ -2,7 +2,8 @@
 
 use super::Chooser;
 use crate::select::graph::Id;
-use crate::target::{Constraint, IndexExtension, ModeId, ModeInfo, ModeSetId, Op, Operand, OperandKind, Role};
+use crate::select::matcher::Matcher;
+use crate::target::{Constraint, IndexExtension, Match, ModeId, ModeInfo, ModeSetId, Op, Operand, OperandKind, Role};
 
 /// The greatest shift of an index that some mode might absorb.
 const MAX_INDEX_SHIFT: i64 = 4;
@@ -101,8 +102,20 @@ impl Chooser<'_> {
         let (sum, disp) = self.peel(address);
         self.indexed_form(sum, disp, try_form)
             .or_else(|| try_form(Form { base: sum, index: None, disp }))
+            .or_else(|| self.with_constant_index(address).and_then(try_form))
             .or_else(|| try_form(Form { base: address, index: None, disp: 0 }))
             .expect("every set has a mode for a plain base")
+    }
+
+    /// A displacement that no instruction could add either is as well off in the index register.
+    fn with_constant_index(&self, address: Id) -> Option<Form> {
+        let (base, _) = self.graph.with_constant(address, Op::Add).filter(|_| self.may_repeat(address))?;
+        let value = self.graph[address].args[1];
+        let mut matcher = Matcher::new(self.target, self.graph, |_| false);
+        let is_immediate =
+            matcher.best(self.can, address)?.from.iter().any(|step| matches!(step, Match::Immediate(..)));
+        let index = Index { value, scale: 1, extension: IndexExtension::WholeIndex };
+        (!is_immediate).then_some(Form { base, index: Some(index), disp: 0 })
     }
 
     fn indexed_form(

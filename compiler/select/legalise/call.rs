@@ -93,7 +93,7 @@ impl Legaliser<'_> {
     ) -> Prepared {
         let func = self.func;
         let (mut groups, mut values) = (Arguments::new(), Parts::new());
-        self.describe(convention, func.ty(call), ParamAttrs::default(), &mut groups);
+        self.describe(convention, func.ty(call), self.trusted_result_attrs(call, convention), &mut groups);
         let results = self.result_registers(convention, &groups);
         let result_memory = results.is_none().then(|| self.temporary(func.ty(call)));
         groups.clear();
@@ -142,8 +142,13 @@ impl Legaliser<'_> {
             return self.load_value(func.ty(call), address, false);
         }
         let passed = self.take_results(&outputs, &prepared.results);
-        // Compilers disagree on whether a narrow result is extended, so its attributes are not relied on.
-        self.take_passed(func.ty(call), ParamAttrs::default(), &mut &passed[..])
+        self.take_passed(func.ty(call), self.trusted_result_attrs(call, prepared.convention), &mut &passed[..])
+    }
+
+    /// Only the conventions that extend to a whole register insist on it. Elsewhere, compilers disagree.
+    fn trusted_result_attrs(&self, call: Value, convention: &Convention) -> ParamAttrs {
+        let is_trusted = convention.extend_to == target::Ty::I64;
+        if is_trusted { self.func.call_info(call).result_attrs } else { ParamAttrs::default() }
     }
 
     fn is_tail_call(&mut self, call: Value, callee: Id, prepared: &Prepared) -> bool {
