@@ -1,10 +1,12 @@
 //! Random chains of operations on integers of odd widths, floats and vectors must compute what they do under `lli`.
 
 mod chain;
+mod idioms;
 mod program;
 mod shape;
 
 use crate::support::{Run, Workspace, check_all};
+use program::Subject;
 
 const SEEDS: std::ops::Range<u64> = 1..4;
 
@@ -14,9 +16,9 @@ fn all_features(workspace: &Workspace) -> String {
     format!("-mattr={}", names.join(","))
 }
 
-fn agree_with_lli(of_vectors: bool) {
+fn agree_with_lli(subject: Subject) {
     for seed in SEEDS {
-        let (source, functions) = program::program(seed, of_vectors);
+        let (source, functions) = program::program(seed, subject);
         let oracle = Workspace::new(cairn::targets()[0]);
         oracle.write("program.ll", &source);
         let expected = oracle.tool("lli-22").args(["-O0", "-mcpu=generic", "program.ll"]).succeed();
@@ -38,10 +40,15 @@ fn agree_with_lli(of_vectors: bool) {
 
 #[test]
 fn scalars() {
-    agree_with_lli(false);
+    agree_with_lli(Subject::Scalars);
 }
 
 #[test]
 fn vectors() {
-    agree_with_lli(true);
+    agree_with_lli(Subject::Vectors);
+}
+
+#[test]
+fn idioms() {
+    agree_with_lli(Subject::Idioms);
 }

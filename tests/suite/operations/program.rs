@@ -6,11 +6,19 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::chain::{Chain, INPUT_BYTES, OUTPUT_BYTES};
+use super::idioms;
 use super::shape::pick;
 
 const FUNCTIONS: u32 = 100;
 /// Each function runs this often, its input starting one byte later each time.
 const RUNS: u32 = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Scalars,
+    Vectors,
+    Idioms,
+}
 
 /// Runs of bytes, which make many numbers extreme and many equal.
 fn input(rng: &mut Rng) -> String {
@@ -22,10 +30,16 @@ fn input(rng: &mut Rng) -> String {
 }
 
 /// The program's text, and that of the function behind each line that it prints.
-pub fn program(seed: u64, of_vectors: bool) -> (String, Vec<String>) {
+pub fn program(seed: u64, subject: Subject) -> (String, Vec<String>) {
     let (rng, mut callees) = (&mut Rng::with_seed(seed), BTreeSet::new());
-    let function =
-        |n| format!("define void @f{n}(ptr %in, ptr %out) {{\n{}}}\n", Chain::write(rng, &mut callees, of_vectors));
+    let mut body = || match subject {
+        Subject::Idioms => {
+            callees.extend(idioms::callees());
+            idioms::write(rng)
+        }
+        _ => Chain::write(rng, &mut callees, subject == Subject::Vectors),
+    };
+    let function = |n| format!("define void @f{n}(ptr %in, ptr %out) {{\n{}}}\n", body());
     let functions: Vec<String> = (0..FUNCTIONS).map(function).collect();
     let mut text = format!("@input = constant [{} x i8] c\"{}\"\n", INPUT_BYTES + RUNS, input(rng));
     text.extend(callees.iter().chain(&functions).map(String::as_str));
