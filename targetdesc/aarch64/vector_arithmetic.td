@@ -98,6 +98,18 @@ foreach l = NarrowLanes in {
   defm U : Widening<"u", 1, l, Wide, 1, zext_high>;
 }
 
+// The low halves of both lanes, in each half of the result.
+def LOW_HALVES : Macro<(outs S4.R:$d), (ins D2.R:$n), (UZP1_S4 $d, $n, $n)>;
+multiclass HalfProducts<Op op, Op low, Op high, Inst ofLow, Inst ofHigh> {
+  def : Pat<(op D2.R:$n, D2.R:$m), (ofLow (LOW_HALVES $n), (LOW_HALVES $m))>;
+  def : Pat<(op (low S4.R:$n), D2.R:$m), (ofLow $n, (LOW_HALVES $m))>;
+  def : Pat<(op (high S4.R:$n), D2.R:$m), (ofHigh $n, (LOW_HALVES $m))>;
+  def : Pat<(op (low S4.R:$n), (low S4.R:$m)), (ofLow $n, $m)>;
+  def : Pat<(op (high S4.R:$n), (high S4.R:$m)), (ofHigh $n, $m)>;
+}
+defm : HalfProducts<smul_halves, sext_low, sext_high, SMULL0_S4, SMULL1_S4>;
+defm : HalfProducts<umul_halves, zext_low, zext_high, UMULL0_S4, UMULL1_S4>;
+
 // The upper bit of the size field is part of a floating-point opcode.
 class FloatSame<string name, Lanes l, int variant, int upper, int opcode, dag pattern, dag kept = (ins)>
   : ThreeSame<name, l, variant, opcode, pattern, !or(!shl(upper, 1), !and(l.Size, 1)), kept>;

@@ -32,6 +32,10 @@ def uadd_sat : Commutative;
 def ssub_sat : Op<2>;
 def usub_sat : Op<2>;
 
+// On v2i64: the whole products of the low halves of the lanes.
+def smul_halves : Commutative;
+def umul_halves : Commutative;
+
 // These give a mask, each of whose lanes is all ones or all zeros. It has the type of the operands, even for floats.
 def lanes_equal : Commutative;
 def lanes_greater : Op<2>;  // Signed, or ordered.

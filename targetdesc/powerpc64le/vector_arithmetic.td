@@ -49,6 +49,8 @@ foreach l = NarrowLanes in {
 }
 
 def VMULUWM : VmxBinary<"vmuluwm", 137, W4.R, (mul $a, $b)>;
+def VMULOSW : VmxBinary<"vmulosw", 392, D2.R, (smul_halves $a, $b)>;
+def VMULOUW : VmxBinary<"vmulouw", 136, D2.R, (umul_halves $a, $b)>;
 def VMLADDUHM : VmxTernary<"vmladduhm", 34, AnyVector, (v8i16 (add (mul $a, $b), $c))>;
 def : Pat<(v8i16 (mul H8.R:$a, H8.R:$b)), (VMLADDUHM $a, $b, (VSPLTIS_B16 0))>;
 

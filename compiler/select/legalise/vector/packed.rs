@@ -31,6 +31,7 @@ impl Legaliser<'_> {
             Opcode::Shl | Opcode::LShr | Opcode::AShr => self.shift_vector(opcode, operands[0], operands[1])?,
             // The lanes past a vector's end could be zero.
             Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => return None,
+            Opcode::Mul => self.widening_product(operands).or_else(|| self.packed_operation(Op::Mul, operands))?,
             _ if opcode.is_binary() => self.packed_operation(operation_of(opcode), operands)?,
             _ if opcode.is_cast() => self.cast_vector(inst)?,
             _ => return None,
@@ -48,6 +49,28 @@ impl Legaliser<'_> {
         let operands: SmallVec<[Packed; 3]> =
             operands.iter().map(|&operand| self.packed(operand)).collect::<Option<_>>()?;
         Some(self.lanewise(op, &operands))
+    }
+
+    /// A product of 64-bit lanes, all of which are known to be extended from 32 bits.
+    fn widening_product(&mut self, operands: &[Value]) -> Option<Packed> {
+        self.register_type(self.func.ty(operands[0])).filter(|&ty| ty == Ty::V2i64)?;
+        let factors = [self.packed(operands[0])?, self.packed(operands[1])?];
+        let (op, _) = [(Op::SmulHalves, true), (Op::UmulHalves, false)].into_iter().find(|&(op, signed)| {
+            let mut parts = factors.iter().flat_map(|factor| &factor.parts);
+            self.has_lanewise(op, Ty::V2i64) && parts.all(|&part| self.has_extended_lanes(part, signed))
+        })?;
+        Some(self.lanewise(op, &factors))
+    }
+
+    fn has_extended_lanes(&self, vector: Id, signed: bool) -> bool {
+        let first = self.graph[vector].args[0];
+        match self.graph[vector].op {
+            Op::SextLow | Op::SextHigh => signed,
+            Op::ZextLow | Op::ZextHigh => !signed,
+            Op::Splat | Op::Fconst if signed => self.graph[first].sign_bits > 32,
+            Op::Splat | Op::Fconst => self.graph.zeros(first).leading_ones() >= 32,
+            _ => false,
+        }
     }
 
     fn compare_vectors(&mut self, inst: Value) -> Option<Packed> {
