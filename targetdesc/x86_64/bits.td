@@ -59,6 +59,13 @@ foreach s = ValueSizes in {
   defvar lzcnt = Of<"LZCNT", s>.I;
   defvar bsr = Of<"BSR", s>.I;
   defvar flip = Of<"XOR", s, "ri">.I;
+  // For zero, `bsf` and `bsr` leave their destination as it was.
+  let WritesFlags = true in {
+    def TRAILING_ZEROS#s.Width : Macro<(outs (early s.Regs:$d)), (ins s.Regs:$a),
+      (seq (MOV32ri $d, s.Width), (Of<"REP_BSF", s>.I $d, $a)), (ctz $a)>;
+    def LEADING_ZEROS#s.Width : Macro<(outs (early s.Regs:$d)), (ins s.Regs:$a),
+      (seq (MOV32ri $d, !add(s.Width, last)), (bsr $d, $a), (XOR32ri $d, $d, last)), (clz $a)>;
+  }
   def : Pat<(s.Ty (clz_nonzero $a)), (flip (bsr $a), last)>;
   def : Pat<(s.Ty (xor (clz_nonzero $a), last)), (bsr $a)>;
   let Needs = [LZCNT] in {

@@ -64,16 +64,23 @@ def : Pat<(v2f64 (insert_lane $v, f64:$a, 0)), (MOVSDrr $v, $a)>;
 def : Pat<(v2i64 (insert_lane $v, i64:$a, 1)), (PUNPCKLQDQ $v, (MOVQ_TO_VECTOR $a))>;
 def : Pat<(v2f64 (insert_lane $v, f64:$a, 1)), (MOVLHPS $v, $a)>;
 foreach n = 1...3 in {
-  defvar exchange = !or(!and(0xE4, !xor(0xFF, !shl(3, !mul(n, 2)))), n);
   def : Pat<(i32 (extract_lane v4i32:$v, n)), (FROM_XMM32 (PSHUFD $v, n))>;
   def : Pat<(f32 (extract_lane v4f32:$v, n)), (PSHUFD $v, n)>;
-  def : Pat<(v4i32 (insert_lane $v, i32:$a, n)),
-            (PSHUFD (MOVSSrr (PSHUFD $v, exchange), (MOVD_TO_VECTOR $a)), exchange)>;
-  def : Pat<(v4f32 (insert_lane $v, f32:$a, n)), (PSHUFD (MOVSSrr (PSHUFD $v, exchange), $a), exchange)>;
   def : Pat<(v4f32 (insert_lane $v, f32:$a, n)), (INSERTPS $v, $a, !shl(n, 4))> { let Needs = [SSE41]; }
 }
+// One shuffle puts the scalar beside its neighbour to be, and another puts the two in their half.
+multiclass InsertByShuffles<Type ty, Type scalar, dag lane> {
+  def : Pat<(ty (insert_lane $v, scalar:$a, 1)), (SHUFPS (MOVLHPS lane, $v), $v, 0xE2)>;
+  def : Pat<(ty (insert_lane $v, scalar:$a, 2)), (SHUFPS $v, (SHUFPS lane, $v, 0x30), 0x84)>;
+  def : Pat<(ty (insert_lane $v, scalar:$a, 3)), (SHUFPS $v, (SHUFPS lane, $v, 0x20), 0x24)>;
+}
+defm : InsertByShuffles<v4i32, i32, (MOVD_TO_VECTOR $a)>;
+defm : InsertByShuffles<v4f32, f32, (same $a)>;
 
 def PMOVMSKB : Producing<"pmovmskb", GR32, VB, Sse<0x66, 0x0FD7>.Body, (lane_signs $rm)>;
 def MOVMSKPS : Producing<"movmskps", GR32, VD, Sse<0, 0x0F50>.Body, (lane_signs $rm)>;
 def MOVMSKPD : Producing<"movmskpd", GR32, VQ, Sse<0x66, 0x0F50>.Body, (lane_signs $rm)>;
 def : Pat<(i32 (lane_signs v8i16:$a)), (PMOVMSKB (PACKSSWB $a, (ZERO_VECTOR)))>;
+// Whether any of 32 lanes is set.
+def : Pat<(cmp_equal (or (shl (lane_signs v16i8:$a), 16), (lane_signs v16i8:$b)), 0),
+          (SIGN32r (PMOVMSKB (POR $a, $b)))>;

@@ -56,6 +56,11 @@ def PSLLDQ : PackedShift<"pslldq", VR, 0x0F73, 7>;
 let Needs = [SSSE3] in def PALIGNR : UpdatingWithImmediate<"palignr", VB, VB, Sse<0x66, 0x0F3A0F>.Body>;
 def : Pat<(v16i8 (slide_bytes $a, $b, uimm4:$n)), (PALIGNR $b, $a, $n)> { let Needs = [SSSE3]; }
 def : Pat<(v16i8 (slide_bytes $a, $b, uimm4:$n)), (POR (PSRLDQ $a, $n), (PSLLDQ $b, (difference 16, $n)))>;
+let Cost = 0 in {
+  def : Pat<(v16i8 (slide_bytes $a, $b, 4)), (PSHUFD (MOVSSrr $a, $b), 0x39)>;
+  def : Pat<(v16i8 (slide_bytes $a, $b, 8)), (SHUFPD $a, $b, 1)>;
+  def : Pat<(v16i8 (slide_bytes $a, $b, 12)), (SHUFPS (SHUFPS $a, $b, 0x0F), $b, 0x98)>;
+}
 def : Pat<(v16i8 (slide_bytes $a, (fconst 0), uimm4:$n)), (PSRLDQ $a, $n)>;
 def : Pat<(v16i8 (slide_bytes (fconst 0), $b, uimm4:$n)), (PSLLDQ $b, (difference 16, $n))>;
 

@@ -144,7 +144,7 @@ impl Builder<'_> {
         let (ty, count) = (self.ty(left), order.len() as u32);
         let sides =
             [mapped(order, |lane| (lane < count).then_some(lane)), mapped(order, |lane| lane.checked_sub(count))];
-        if let Some(mixed) = self.mix_by_halves(left, right, &sides) {
+        if let Some(mixed) = self.mix_by_halves(left, right, &sides).or_else(|| self.mix_one_half(left, right, order)) {
             return mixed;
         }
         let registers = [left, right];
@@ -172,6 +172,18 @@ impl Builder<'_> {
         }
         let collected = self.shuffle_at_once(left, right, &collected)?;
         self.shuffle_at_once(collected, collected, &spread)
+    }
+
+    /// For four lanes, of which one pair comes from a single register: a first shuffle collects the other pair.
+    fn mix_one_half(&mut self, left: Id, right: Id, order: &[Option<u32>]) -> Option<Id> {
+        let &[Some(_), Some(_), Some(_), Some(_)] = order else { return None };
+        let side = |lane: usize| order[lane].map_or(0, |source| source as usize / 4);
+        let mixed =
+            [0, 2].into_iter().find(|&first| side(first) != side(first + 1) && side(2 - first) == side(3 - first))?;
+        let collected = self.shuffle_at_once(left, right, &[order[mixed], None, order[mixed + 1], None])?;
+        let mut last = mapped(order, |source| Some(source % 4));
+        last[mixed..mixed + 2].copy_from_slice(&[Some(4), Some(6)]);
+        self.shuffle_at_once([left, right][side(2 - mixed)], collected, &last)
     }
 
     /// One operation that some pattern takes, on the widest lanes that will do.
