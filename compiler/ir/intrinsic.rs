@@ -147,6 +147,7 @@ intrinsics! {
     ReduceFMin = "vector.reduce.fmin": "element(T:float)",
     ReduceFMaximum = "vector.reduce.fmaximum": "element(T:float)",
     ReduceFMinimum = "vector.reduce.fminimum": "element(T:float)",
+    CttzElts = "experimental.cttz.elts": "int(T:vector, #i1)",
     MaskedLoad = "masked.load": "T:vector(ptr, mask, T)",
     MaskedStore = "masked.store": "void(T:vector, ptr, mask)",
     MaskedGather = "masked.gather": "T:vector(lanes:ptr, mask, T)",

@@ -72,6 +72,7 @@ impl Legaliser<'_> {
         let args = self.func.call_args(call);
         match intrinsic {
             Other => self.lower_target_intrinsic(call),
+            CttzElts => Some(self.first_nonzero_lane(args[0], self.func.ty(call))),
             MaskedLoad | MaskedGather | MaskedExpandLoad => self.load_masked(intrinsic, args),
             MaskedStore | MaskedScatter | MaskedCompressStore => self.store_masked(intrinsic, args),
             _ => match self.packed_intrinsic(intrinsic, args) {
@@ -79,6 +80,18 @@ impl Legaliser<'_> {
                 None => self.intrinsic_by_lanes(intrinsic, call),
             },
         }
+    }
+
+    /// Its number, or the count of lanes if there is none.
+    fn first_nonzero_lane(&mut self, vector: Value, result: Type) -> Parts {
+        let ty = self.func.ty(vector);
+        let (zero, mut first) = (self.zero_parts(ty.scalar()), self.int(Ty::I32, ty.lanes().into()));
+        for (number, lane) in self.lanes(vector, ty.lanes()).iter().enumerate().rev() {
+            let is_set = self.compare_integers(IntPredicate::Ne, ty.scalar(), lane, &zero);
+            let (test, number) = (self.test(is_set), self.int(Ty::I32, number as i64));
+            first = self.choose(test, number, first);
+        }
+        self.change_width(&[first], 32, result.bits(), false)
     }
 
     fn packed_intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Packed> {
