@@ -25,6 +25,7 @@ pub struct TargetFacts {
     pub float_conditions: &'static [Condition],
     pub quad_mode: &'static str,
     pub intrinsics: &'static [Intrinsic],
+    pub special_address_spaces: &'static [i32],
     pub function_align: i32,
     pub loop_align: i32,
     pub inst_align: i32,

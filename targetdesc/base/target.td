@@ -31,6 +31,7 @@ class Target<string triple, list<string> names> {
   list<Condition> FloatConditions;
   string QuadMode = "tf";           // What libgcc calls f128 in the names of its routines.
   list<Intrinsic> Intrinsics = [];
+  list<int> SpecialAddressSpaces = [];  // Are more than plain memory to LLVM, so an access to them is refused.
   int FunctionAlign = 16;
   int LoopAlign = 16;
   int InstAlign = 1;

@@ -1,7 +1,7 @@
 //! Every integration test, in one binary, since linking many is slow.
 
-mod allocation;
 mod abi;
+mod allocation;
 mod command_line;
 mod encodings;
 mod execution;

@@ -105,7 +105,7 @@ impl Legaliser<'_> {
     pub(super) fn lower_compare_exchange(&mut self, inst: Value) -> Parts {
         let [address, expected, new] = self.func.operand_array(inst);
         let (ty, access) = (self.func.ty(new), self.func.memory_access(inst));
-        let (address, expected, new) = (self.one(address), self.parts(expected), self.parts(new));
+        let (address, expected, new) = (self.accessed(address), self.parts(expected), self.parts(new));
         let (mut parts, succeeded) = self.compare_exchange(ty, address, [&expected, &new], access);
         parts.push(succeeded);
         parts
@@ -117,7 +117,7 @@ impl Legaliser<'_> {
         if ty.is_vector() {
             return self.unsupported("`atomicrmw` on a vector", ty);
         }
-        let (address, operand) = (self.one(address), self.parts(operand));
+        let (address, operand) = (self.accessed(address), self.parts(operand));
         if let Some(old) = self.update_natively(ty, address, &operand, access) {
             return self.with_bits(ty, &[old]);
         }

@@ -4,9 +4,9 @@ use super::Legaliser;
 use super::signature::Arguments;
 use crate::ir::{FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
 use crate::mir::SiteId;
-use crate::select::build::{CallTarget, Outgoing, Parts, ResultRegisters};
+use crate::select::build::{Assigner, CallTarget, Outgoing, Parts, Place, ResultRegisters};
 use crate::select::graph::{Extra, Id};
-use crate::target::{self, Convention, Op};
+use crate::target::{self, Build, Convention, Op, OperandKind, PReg};
 
 /// A call whose arguments have been worked out, but not yet put in their places.
 pub struct Prepared {
@@ -193,11 +193,27 @@ impl Legaliser<'_> {
         first_from(func.first_inst(edge.target)).is_some_and(|first| returns(first, &is_passed))
     }
 
+    /// Whether the register that an indirect tail call jumps through is neither restored nor given an argument.
+    fn has_register_for_callee(&self, prepared: &Prepared, assigner: &Assigner) -> bool {
+        let is_taken = |register: PReg| {
+            assigner.places.contains(&Place::Register(register))
+                || prepared.convention.preserved.iter().any(|kept| kept.regs.contains(&register))
+        };
+        let jumps = self.target.selection.rooted_at(Op::TailCall).iter().flat_map(|pattern| pattern.to);
+        let mut operands = jumps.flat_map(|step| match *step {
+            Build::Inst(opcode, _) => self.target[opcode].operands,
+            _ => &[],
+        });
+        !operands.any(|operand| {
+            matches!(*operand, OperandKind::Register(class, ..) if self.target[class].members.iter().any(is_taken))
+        })
+    }
+
     fn tail_call_obstacle(&self, call: Value, prepared: &Prepared, is_promised: bool) -> Option<&'static str> {
         let (func, own) = (self.func, self.module.global(self.func.id));
         let (info, attrs) = (func.call_info(call), self.module.attrs(own.attrs));
-        let stack_bytes =
-            self.assign_arguments(prepared.convention, &prepared.groups).stack_bytes(prepared.is_variadic);
+        let assigner = self.assign_arguments(prepared.convention, &prepared.groups);
+        let stack_bytes = assigner.stack_bytes(prepared.is_variadic);
         let extension = ParamFlags::SIGN_EXT.with(ParamFlags::ZERO_EXT);
         let extends_alike = |flag| !own.result_attrs.has(flag) || info.result_attrs.has(flag);
         let is_compatible = prepared.convention.preserved == self.mir.convention.preserved
@@ -208,6 +224,9 @@ impl Legaliser<'_> {
                 "the result is returned in memory"
             }
             _ if prepared.groups.iter().any(|group| group.byval.is_some()) => "it has a `byval` argument",
+            _ if func.direct_callee(call).is_none() && !self.has_register_for_callee(prepared, &assigner) => {
+                "its convention leaves no register for the callee's address"
+            }
             _ if is_promised && prepared.is_variadic => "it forwards variadic arguments",
             _ if is_promised && stack_bytes > self.entry.argument_bytes => {
                 "it needs more stack arguments than its caller has"

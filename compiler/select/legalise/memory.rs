@@ -31,6 +31,16 @@ impl Legaliser<'_> {
         self.offset(address, offset)
     }
 
+    /// The node of a pointer that is about to be followed.
+    #[inline]
+    pub(super) fn accessed(&mut self, pointer: Value) -> Id {
+        let (facts, space) = (&self.target.facts, self.func.ty(pointer).address_space().unwrap_or(0));
+        if space != 0 && facts.special_address_spaces.contains(&(space as i32)) {
+            self.refuse(format!("an access to address space {space} is not supported on {}", facts.triple));
+        }
+        self.one(pointer)
+    }
+
     /// The address of a new slot for a value of a type.
     pub(super) fn temporary(&mut self, ty: Type) -> Id {
         let types = &self.module.types;
@@ -40,7 +50,7 @@ impl Legaliser<'_> {
     #[inline]
     pub(super) fn lower_load(&mut self, inst: Value) -> Parts {
         let (access, ty) = (self.func.memory_access(inst), self.func.ty(inst));
-        let address = self.one(self.func.operand(inst));
+        let address = self.accessed(self.func.operand(inst));
         if access.ordering != Ordering::NotAtomic {
             return self.load_atomically(ty, address, access);
         }
@@ -110,7 +120,7 @@ impl Legaliser<'_> {
     pub(super) fn lower_store(&mut self, inst: Value) -> bool {
         let [address, value] = self.func.operand_array(inst);
         let (access, ty) = (self.func.memory_access(inst), self.func.ty(value));
-        let (address, parts) = (self.one(address), self.parts(value));
+        let (address, parts) = (self.accessed(address), self.parts(value));
         if access.ordering != Ordering::NotAtomic {
             self.store_atomically(ty, &parts, address, access);
         } else if access.volatile || !self.func.is_undefined(value) {
@@ -147,7 +157,7 @@ impl Legaliser<'_> {
 
     /// `memcpy`, `memmove`, `memset` and their forms that must not call the library.
     pub(super) fn lower_block_operation(&mut self, intrinsic: Intrinsic, args: &[Value]) {
-        let (to, source, length) = (self.one(args[0]), self.one(args[1]), self.as_word(args[2], false));
+        let (to, source, length) = (self.accessed(args[0]), self.accessed(args[1]), self.as_word(args[2], false));
         let is_fill = matches!(intrinsic, Intrinsic::MemSet | Intrinsic::MemSetInline);
         let is_forced = matches!(intrinsic, Intrinsic::MemCpyInline | Intrinsic::MemSetInline);
         let is_short = |bytes: &u64| self.is_short_copy(*bytes) || (is_forced && *bytes <= MAX_FORCED_INLINE_BYTES);
