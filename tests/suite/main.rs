@@ -10,6 +10,7 @@ mod input;
 mod input_errors;
 mod linking;
 mod operations;
+mod passes;
 mod runtime;
 mod support;
 mod target_tools;

@@ -19,7 +19,7 @@ deepest walk 51
 ";
 
 /// Runs `test` with a function that links `mutator.o` into `program`.
-fn for_each_host(test: impl Fn(&Workspace, &dyn Fn()) + Sync) {
+pub fn for_each_host(test: impl Fn(&Workspace, &dyn Fn()) + Sync) {
     check_all(&HOSTS, ToString::to_string, |host| {
         let target = cairn::targets().iter().find(|target| target.facts.names.contains(host));
         let workspace = Workspace::new(target.expect("every host is a target"));

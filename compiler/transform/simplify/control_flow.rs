@@ -56,7 +56,8 @@ pub fn shorten_paths(module: &Module, func: &mut Function, graph: &mut Graph) {
         prune_blocks(module, func, graph);
     }
     remove_trivial_params(func, graph);
-    if join_blocks(module, func, graph) {
+    // A parameter that was left with one argument may have decided a branch.
+    if join_blocks(module, func, graph) | fold_branches(module, func) {
         prune_blocks(module, func, graph);
     }
 }
