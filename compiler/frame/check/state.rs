@@ -117,7 +117,9 @@ impl State {
             let always =
                 constants.places[old].map(|location| Holding { value: old, location, bytes: bytes_of(func, old) });
             for holding in self.of(old).iter().chain(&always) {
-                added.push(Holding { value: new, bytes: holding.bytes.min(bytes_of(func, new)), ..*holding });
+                // A copy to a wider type leaves the rest undefined, so all of the old value is all of the new.
+                let kept = if holding.bytes >= bytes_of(func, old) { u8::MAX } else { holding.bytes };
+                added.push(Holding { value: new, bytes: kept.min(bytes_of(func, new)), ..*holding });
             }
         }
         let mut names: Vec<VReg> = pairs.iter().map(|pair| pair.1).collect();
