@@ -178,7 +178,9 @@ impl Verifier<'_> {
             let is_covered = func.jump_tables[table as usize].iter().all(|&entry| targets.contains(entry));
             return require(is_covered, "an entry of its jump table has no edge");
         }
-        require(edges.iter().all(|edge| func.blocks[edge.to].address_of.is_some()), "it has an edge, but no jump")
+        // An `indirectbr` may list a block whose address nobody takes.
+        let leaves = matches!(last.opcode, Opcode::RETURN | Opcode::UNREACHABLE) || last.traits.has(Traits::TAIL_CALL);
+        require(edges.is_empty() || !leaves, "it has an edge, but no jump")
     }
 
     fn edges(&self, block: MBlock) -> Verdict {
