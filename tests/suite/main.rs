@@ -5,6 +5,7 @@ mod allocation;
 mod command_line;
 mod encodings;
 mod execution;
+mod far_branches;
 mod files;
 mod input;
 mod input_errors;
