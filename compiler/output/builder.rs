@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::model::*;
 use super::stackmaps::StackMapTables;
 use super::unwind::UnwindTables;
+use crate::emit::assemble_instruction;
 use crate::error::{Error, Result};
 use crate::ir::{Align, BlockLabel, ComdatId, GlobalId, Module};
 use crate::mir::PoolConstant;
@@ -49,6 +50,8 @@ pub struct Builder<'m> {
     pub(super) pool: FxHashMap<PoolConstant, SymbolId>,
     /// The members of `llvm.used`.
     pub(super) retained: FxHashSet<GlobalId>,
+    /// What code is padded with.
+    nop: Vec<u8>,
     pub(super) stack_maps: StackMapTables,
     pub(super) unwind: UnwindTables,
 }
@@ -79,6 +82,7 @@ impl<'m> Builder<'m> {
             block_symbols: FxHashMap::default(),
             pool: FxHashMap::default(),
             retained: super::variables::used_globals(module),
+            nop: shortest_nop(target)?,
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
         };
@@ -117,7 +121,10 @@ impl<'m> Builder<'m> {
         let section = &mut self.object.sections[id];
         section.align = section.align.max(align);
         let padding = align.round_up(section.size) - section.size;
-        section.append_zeros(padding)?;
+        let start = section.append_zeros(padding)? as usize;
+        if section.header.has(elf::SHF_EXECINSTR) && section.header.is_stored() {
+            section.bytes[start..].rchunks_exact_mut(self.nop.len()).for_each(|room| room.copy_from_slice(&self.nop));
+        }
         if align != Align::ONE {
             self.note(id, padding, NoteKind::Align(align));
         }
@@ -146,6 +153,12 @@ impl<'m> Builder<'m> {
     pub(super) fn append_relative(&mut self, section: SectionId, symbol: SymbolId) {
         self.object.sections[section].append_field(4, Form::Fixup(self.object.target.facts.relative32), symbol, 0);
     }
+}
+
+fn shortest_nop(target: &'static Target) -> Result<Vec<u8>> {
+    let nops = target.facts.nops.iter().map(|&nop| Ok(assemble_instruction(target, nop, &[], None)?.code));
+    let shortest = nops.collect::<Result<Vec<_>>>()?.into_iter().min_by_key(Vec::len);
+    shortest.ok_or_else(|| Error::new(format!("{} describes no instruction to pad code with", target.facts.triple)))
 }
 
 /// An alignment that a target description or a format states.

@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         self.array().map(u64::from_le_bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T, Error> {
         let first = self.u8()?;
         if first < 0x80 {

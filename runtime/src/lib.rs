@@ -9,6 +9,7 @@ pub mod compact;
 mod error;
 mod lookup;
 mod maps;
+mod memo;
 #[cfg(test)]
 mod tests;
 pub mod version3;

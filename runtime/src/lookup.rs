@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::memo::Memo;
 use crate::{Error, RecordKind, RecordView, compact, version3};
 
 /// The tables of a process.
@@ -10,6 +11,8 @@ pub struct StackMaps<'a> {
     compact: Vec<compact::Table<'a>>,
     /// In order of address.
     version3: Vec<IndexedRecord<'a>>,
+    compact_functions: usize,
+    pub(crate) memo: Memo<'a>,
 }
 
 struct IndexedRecord<'a> {
@@ -33,6 +36,8 @@ pub struct Found<'a> {
 impl<'a> StackMaps<'a> {
     /// Adds a compact table. Nothing is read until an address is looked up.
     pub fn add_compact(&mut self, table: compact::Table<'a>) {
+        self.compact_functions += table.function_count();
+        self.memo.reserve(self.compact_functions);
         self.compact.push(table);
     }
 

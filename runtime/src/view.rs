@@ -111,7 +111,7 @@ impl Roots<'_> {
 impl Iterator for Roots<'_> {
     type Item = Result<RootView, Error>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let root = match &mut self.0 {
             RootSource::None => return None,

@@ -124,7 +124,9 @@ static unsigned damage_section(const char *section_start, const char *section_en
     for (unsigned bit = 0; bit < 8; bit++) {
       *byte ^= 1 << bit;
       bool failed = false;
-      noticed += cairn_walk(maps, base, touch_frame, &failed) != CAIRN_OK || failed;
+      cairn_maps *fresh = cairn_maps_new(); /* `maps` remembers what it has read */
+      noticed += cairn_maps_add_linked(fresh) || cairn_walk(fresh, base, touch_frame, &failed) || failed;
+      cairn_maps_free(fresh);
       *byte ^= 1 << bit;
     }
   return noticed;

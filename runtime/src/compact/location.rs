@@ -53,7 +53,7 @@ pub(super) fn write_location(out: &mut Vec<u8>, location: Location, frame_regist
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn read_location(reader: &mut Reader<'_>, frame_register: u16) -> Result<Location, Error> {
     let head: u64 = reader.unsigned()?;
     let payload = head >> FORM_BITS;

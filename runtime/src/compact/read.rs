@@ -28,6 +28,11 @@ impl<'a> Table<'a> {
         Ok(Self { entries, index_address, data, data_address })
     }
 
+    /// How many functions have records.
+    pub fn function_count(&self) -> usize {
+        self.entries.len()
+    }
+
     /// Each function's address and data, in address order.
     pub fn functions(&self) -> impl Iterator<Item = Result<(u64, Function<'a>), Error>> {
         self.entries.iter().map(|entry| self.function(entry))
@@ -212,7 +217,7 @@ pub(crate) struct Window<'a> {
 }
 
 impl Window<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn next_root(&mut self) -> Result<Option<RootView>, Error> {
         while self.remaining > 0 {
             self.remaining -= 1;

@@ -87,13 +87,13 @@ impl<'walk> Frame<'walk> {
         self.record().roots().take(index).flatten().any(|earlier| earlier.derived == derived)
     }
 
-    #[inline]
+    #[inline(always)]
     fn update(&self, root: RootView, relocate: &mut impl FnMut(usize) -> usize) -> Result<(), Error> {
         let (Some(_), Some(size)) = (stored_size(root.base), stored_size(root.derived)) else { return Ok(()) };
         for lane in 0..size.div_ceil(WORD) {
-            let base = self.machine.place(root.base, lane)?.read();
+            let derived = self.machine.place(root.derived, lane)?;
+            let base = if root.base == root.derived { derived } else { self.machine.place(root.base, lane)? }.read();
             if base != 0 {
-                let derived = self.machine.place(root.derived, lane)?;
                 derived.write(derived.read().wrapping_sub(base).wrapping_add(relocate(base)));
             }
         }

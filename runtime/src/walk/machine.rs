@@ -54,7 +54,7 @@ impl Machine {
     }
 
     /// Becomes the caller's view.
-    #[inline]
+    #[inline(always)]
     pub fn step_out(&mut self, layout: &compact::Layout<'_>) -> Result<(), Error> {
         let rule = layout.frame;
         let frame_address = self.register(rule.frame_register)?.wrapping_add_signed(rule.frame_offset as isize);
@@ -72,7 +72,7 @@ impl Machine {
     }
 
     /// The place of word number `lane` of a value that is in a register or in memory.
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, location: Location, lane: usize) -> Result<Place, Error> {
         match location {
             Location::Indirect { register, offset, size } if (lane + 1) * WORD <= size.into() => {
@@ -105,7 +105,7 @@ impl Machine {
         if inside { Ok(address) } else { Err(Error::OutsideStack) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn register(&self, register: u16) -> Result<usize, Error> {
         if register == host::STACK_POINTER { Ok(self.stack_pointer) } else { Ok(self.register_place(register)?.read()) }
     }

@@ -44,8 +44,8 @@ impl StackBase {
     }
 }
 
-struct Walk<'a, Visit> {
-    maps: &'a StackMaps<'a>,
+struct Walk<'a, 'tables, Visit> {
+    maps: &'a StackMaps<'tables>,
     base: &'a StackBase,
     visit: Visit,
     /// The frame that the unwinder showed last.
@@ -81,8 +81,9 @@ where
     Visit: FnMut(&mut Frame<'_>) -> ControlFlow<()>,
 {
     // SAFETY: `StackMaps::walk` passed its state, and the unwinder its context.
-    let (walk, stack_pointer, return_address) =
-        unsafe { (&mut *walk.cast::<Walk<'_, Visit>>(), host::_Unwind_GetCFA(context), host::_Unwind_GetIP(context)) };
+    let (walk, stack_pointer, return_address) = unsafe {
+        (&mut *walk.cast::<Walk<'_, '_, Visit>>(), host::_Unwind_GetCFA(context), host::_Unwind_GetIP(context))
+    };
     let previous = std::mem::replace(&mut walk.previous, Position { stack_pointer, return_address });
     let progress = if stack_pointer > walk.base.address() {
         walk.base.holder.set(previous);
@@ -100,11 +101,22 @@ where
     host::STOP
 }
 
-impl<Visit: FnMut(&mut Frame<'_>) -> ControlFlow<()>> Walk<'_, Visit> {
+impl<Visit: FnMut(&mut Frame<'_>) -> ControlFlow<()>> Walk<'_, '_, Visit> {
     /// Visits the machine's frame if it has a record, and its callers for as long as the compact table leads on.
     fn visit_run(&mut self, machine: &mut Machine) -> Result<ControlFlow<()>, Error> {
-        while let Some(found) = self.maps.statepoint(machine.return_address as u64)? {
-            if (self.visit)(&mut Frame { machine, found: &found }).is_break() {
+        loop {
+            let return_address = machine.return_address as u64;
+            let looked_up;
+            let found = match self.maps.memo.get(return_address) {
+                Some(found) => found,
+                None => {
+                    looked_up = self.maps.statepoint(return_address)?;
+                    let Some(found) = &looked_up else { break };
+                    self.maps.memo.offer(return_address, found);
+                    found
+                }
+            };
+            if (self.visit)(&mut Frame { machine, found }).is_break() {
                 return Ok(ControlFlow::Break(()));
             }
             self.visited_below = machine.stack_pointer + 1;
