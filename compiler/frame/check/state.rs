@@ -30,6 +30,8 @@ pub struct Constants {
     contents: FxHashMap<Location, Vec<Holding>>,
     /// By original instruction.
     made: Vec<bool>,
+    /// A copy to a wider type leaves the bytes above these undefined.
+    defined_bytes: SecondaryMap<VReg, u8>,
 }
 
 pub fn bytes_of(func: &Function, value: VReg) -> u8 {
@@ -42,9 +44,14 @@ impl Constants {
             places: SecondaryMap::new(),
             contents: FxHashMap::default(),
             made: vec![false; func.insts.len()],
+            defined_bytes: SecondaryMap::new(),
         };
+        func.vregs.keys().for_each(|value| constants.defined_bytes[value] = bytes_of(func, value));
         for (inst, index) in func.insts.iter().zip(0..) {
             let operands = func.operands_of(inst);
+            if let (Opcode::COPY, &[Operand::Virtual(to, ..), Operand::Virtual(from, ..)]) = (inst.opcode, operands) {
+                constants.defined_bytes[to] = constants.defined_bytes[to].min(constants.defined_bytes[from]);
+            }
             let mut registers = operands.iter().filter(|operand| matches!(operand, Operand::Virtual(..)));
             let (Some(&Operand::Virtual(value, Role::Def, constraint)), None) = (registers.next(), registers.next())
             else {
@@ -87,6 +94,7 @@ impl State {
     }
 
     pub fn holds(&self, location: Location, value: VReg, bytes: u8, constants: &Constants) -> bool {
+        let bytes = bytes.min(constants.defined_bytes[value]);
         let suffices = |place| place == location || place == Location::Undefined;
         constants.places[value].is_some_and(suffices)
             || self
@@ -117,8 +125,7 @@ impl State {
             let always =
                 constants.places[old].map(|location| Holding { value: old, location, bytes: bytes_of(func, old) });
             for holding in self.of(old).iter().chain(&always) {
-                // A copy to a wider type leaves the rest undefined, so all of the old value is all of the new.
-                let kept = if holding.bytes >= bytes_of(func, old) { u8::MAX } else { holding.bytes };
+                let kept = if holding.bytes >= constants.defined_bytes[old] { u8::MAX } else { holding.bytes };
                 added.push(Holding { value: new, bytes: kept.min(bytes_of(func, new)), ..*holding });
             }
         }
