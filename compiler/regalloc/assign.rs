@@ -18,6 +18,7 @@ use super::webs::{Web, Webs, first_after};
 use super::{Options, Run, Stats};
 use crate::analysis::refill;
 use crate::mir::Function;
+use crate::target::VReg;
 use crate::{Error, Result};
 
 /// Saving and restoring a callee-saved register, in loads. It is less than two, since other pieces may use it too.
@@ -29,6 +30,7 @@ const UNSPLITTABLE: f32 = 1e30;
 /// By how much a piece must outweigh its victims. This bounds how often a register changes hands.
 const EVICTION_MARGIN: f32 = 1.05;
 const MAX_VICTIMS: usize = 10;
+const MAX_COLD_CALLS: usize = 2;
 /// The work that optional steps may do on long pieces, for each point of the function and for any function.
 const BUDGET_PER_POINT: i64 = 64;
 const BASE_BUDGET: i64 = 100_000;
@@ -101,8 +103,8 @@ impl Assigner<'_> {
         }
     }
 
-    /// Pieces that want a certain register go first. Then come the global ones, longest first, and the local ones in
-    /// the order of the code, which colours a block without waste.
+    /// Pieces that can have a fixed register that they want go first. Then come the global ones, longest first, and the
+    /// local ones in the order of the code, which colours a block without waste.
     fn place_whole_pieces(&mut self) -> Result<()> {
         let count = self.pieces.list.len() as u32;
         let mut initial = std::mem::take(&mut self.queues.initial);
@@ -110,20 +112,16 @@ impl Assigner<'_> {
         let globals = self.pieces.list.iter().zip(0..).filter(|(piece, _)| piece.stage == Stage::Global);
         initial.extend(globals.map(|(piece, id)| (u32::MAX - piece.size, id)));
         initial.sort_unstable();
-        for hinted in [true, false] {
-            for &(_, id) in &initial {
-                if self.pieces.list[id as usize].has_fixed_hint == hinted {
-                    self.place(id)?;
-                    self.place_urgent_pieces()?;
-                }
-            }
-            for id in 0..count {
-                let piece = &self.pieces.list[id as usize];
-                if piece.stage == Stage::Local && piece.has_fixed_hint == hinted {
-                    self.place(id)?;
-                    self.place_urgent_pieces()?;
-                }
-            }
+        let locals = (0..count).filter(|&id| self.pieces.list[id as usize].stage == Stage::Local);
+        initial.extend(locals.map(|id| (0, id)));
+        initial.retain(|&(_, id)| {
+            let piece = &self.pieces.list[id as usize];
+            let wanted = if piece.has_fixed_hint { self.free_hint(piece) } else { None };
+            wanted.inspect(|&bit| self.assign(id, bit)).is_none()
+        });
+        for &(_, id) in &initial {
+            self.place(id)?;
+            self.place_urgent_pieces()?;
         }
         self.queues.initial = initial;
         Ok(())
@@ -181,7 +179,7 @@ impl Assigner<'_> {
         let mut allowed = self.registers.candidates(web.ty);
         let (mut cost, mut has_hints, mut has_fixed_hint) = (0.0, generation > 0, false);
         for entry in &self.webs.uses[uses.range()] {
-            cost += Self::memory_cost(web, entry) * self.layout.frequency_at(entry.point);
+            cost += Self::memory_cost(web, entry) * entry.frequency;
             has_hints |= entry.partner.is_some();
             match entry.wish {
                 Wish::Class(class) => allowed &= self.registers.class(class),
@@ -237,7 +235,8 @@ impl Assigner<'_> {
     #[inline]
     pub fn clear_among(&self, grid: &Grid, piece: &Piece, spans: Run, window: Span, mut candidates: Mask) -> Mask {
         let (web, first_row) = (&self.webs.list[piece.web as usize], self.registers.bank(piece.bank).first_row);
-        for part in self.pieces.spans[spans.range()].iter().filter_map(|span| span.intersection(window)) {
+        for span in &self.pieces.spans[spans.range()] {
+            let Some(part) = span.intersection(window) else { continue };
             candidates = grid.clear_among(first_row, self.safe_among(web, candidates, part), part);
         }
         candidates
@@ -270,7 +269,7 @@ impl Assigner<'_> {
                 _ => None,
             };
             if let Some(bit) = bit {
-                add(bit, self.layout.frequency_at(entry.point));
+                add(bit, entry.frequency);
             }
         }
         if let Some(bit) = self.webs.list[piece.web as usize].latest {
@@ -284,7 +283,7 @@ impl Assigner<'_> {
 
     /// Where a partner from another web probably is.
     #[inline]
-    fn register_of(&self, partner: crate::target::VReg, piece: &Piece) -> Option<u8> {
+    fn register_of(&self, partner: VReg, piece: &Piece) -> Option<u8> {
         let partner = &self.values[partner];
         match self.webs.list.get(partner.web as usize) {
             Some(web) => web.latest.filter(|_| web.bank == piece.bank && partner.web != piece.web),
@@ -294,21 +293,22 @@ impl Assigner<'_> {
         }
     }
 
+    fn free_hint(&self, piece: &Piece) -> Option<u8> {
+        let usable = piece.allowed & !self.matrix.untouched[usize::from(piece.bank)];
+        let is_free = |bit| self.is_clear(&self.matrix.busy, piece, bit) || self.is_clear_but_for_itself(piece, bit);
+        self.hints(piece).iter().map(|hint| hint.0).find(|&bit| usable >> bit & 1 != 0 && is_free(bit))
+    }
+
     fn free_register(&self, piece: &Piece) -> Option<u8> {
-        let untouched = self.matrix.untouched[usize::from(piece.bank)];
-        let mut left = piece.allowed;
-        if piece.has_hints {
-            for (bit, _) in self.hints(piece) {
-                if left & !untouched & 1 << bit != 0 {
-                    if self.is_clear(&self.matrix.busy, piece, bit) || self.is_clear_but_for_itself(piece, bit) {
-                        return Some(bit);
-                    }
-                    left &= !(1 << bit);
-                }
-            }
+        if piece.has_hints
+            && let Some(bit) = self.free_hint(piece)
+        {
+            return Some(bit);
         }
-        let first_clear = |candidates| bits(candidates).find(|&bit| self.is_clear(&self.matrix.busy, piece, bit));
-        first_clear(left & !untouched).or_else(|| first_clear(left & untouched))
+        let untouched = self.matrix.untouched[usize::from(piece.bank)];
+        let (first_row, spans) = (self.registers.bank(piece.bank).first_row, self.pieces.spans_of(piece));
+        let first_clear = |candidates| self.matrix.busy.first_clear(first_row, candidates, spans);
+        first_clear(piece.allowed & !untouched).or_else(|| first_clear(piece.allowed & untouched))
     }
 
     /// Whether a register is taken only for fixed inputs that are this very value, which may then stay there.
@@ -337,8 +337,25 @@ impl Assigner<'_> {
 
     fn is_worth_saving(&self, piece: &Piece, bit: u8) -> bool {
         self.matrix.untouched[usize::from(piece.bank)] & 1 << bit == 0
-            || piece.cost >= SAVE_COST
             || piece.weight >= UNSPLITTABLE
+            || piece.cost >= SAVE_COST && !self.crosses_only_cold_calls(piece)
+    }
+
+    /// Then a spill and a reload at each cost less than a callee-saved register, and take little more code.
+    fn crosses_only_cold_calls(&self, piece: &Piece) -> bool {
+        if !self.options.optimise || piece.stage != Stage::Global || piece.generation > 0 {
+            return false;
+        }
+        let calls = &self.values.calls;
+        let within = |span: &Span| {
+            let end = span.end;
+            calls[calls.partition_point(|&call| call < span.start)..].iter().take_while(move |&&call| call < end)
+        };
+        let (mut count, mut frequency) = (0, 0.0);
+        for &call in self.pieces.spans_of(piece).iter().flat_map(within).take(MAX_COLD_CALLS + 1) {
+            (count, frequency) = (count + 1, frequency + self.layout.frequency_at(call));
+        }
+        (1..=MAX_COLD_CALLS).contains(&count) && 4.0 * frequency < SAVE_COST
     }
 
     /// Empties the register whose heaviest tenant is lightest.

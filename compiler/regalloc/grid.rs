@@ -103,10 +103,14 @@ impl Grid {
     }
 
     fn first_in_words(&self, row: usize, words: Span) -> Option<Point> {
-        words_of(words).find_map(|(group, mask)| {
-            let word = group * 64 + usize::from(bits(self.summary[group * self.rows + row] & mask).next()?);
-            Some(word as u32 * 64 + self.word(row, word).trailing_zeros())
-        })
+        let mut group = words.start / 64;
+        let mut found = self.summary[self.cell(row, group as usize)] & from_bit(words.start);
+        while found == 0 && group * 64 + 64 < words.end {
+            group += 1;
+            found = self.summary[self.cell(row, group as usize)];
+        }
+        let word = group * 64 + found.trailing_zeros();
+        (word < words.end).then(|| word * 64 + self.word(row, word as usize).trailing_zeros())
     }
 
     #[inline]
@@ -116,13 +120,33 @@ impl Grid {
 
     /// Those of the candidates, which count rows from `first_row`, that are clear throughout the span.
     #[inline]
-    pub fn clear_among(&self, first_row: usize, candidates: Mask, span: Span) -> Mask {
-        let word = span.start / 64;
-        if word != (span.end - 1) / 64 {
-            return bits(candidates).map(|bit| Mask::from(!self.any(first_row + usize::from(bit), span)) << bit).sum();
+    pub fn clear_among(&self, first_row: usize, mut candidates: Mask, span: Span) -> Mask {
+        let (first, last) = (span.start as usize / 64, (span.end as usize - 1) / 64);
+        if last > first + 1 {
+            for bit in bits(candidates) {
+                candidates ^= Mask::from(self.any(first_row + usize::from(bit), span)) << bit;
+            }
+            return candidates;
         }
-        let mask = from_bit(span.start) & below_bit(span.end);
-        let words = &self.words[self.cell(first_row, word as usize)..];
-        bits(candidates).map(|bit| Mask::from(words[usize::from(bit)] & mask == 0) << bit).sum()
+        let (low, high) = (from_bit(span.start), below_bit(span.end));
+        let (low, high) = if first == last { (low & high, 0) } else { (low, high) };
+        let (first, last) = (&self.words[self.cell(first_row, first)..], &self.words[self.cell(first_row, last)..]);
+        for bit in bits(candidates) {
+            candidates ^= Mask::from(first[usize::from(bit)] & low | last[usize::from(bit)] & high != 0) << bit;
+        }
+        candidates
+    }
+
+    /// The first of such candidates that is clear throughout all the spans.
+    #[inline]
+    pub fn first_clear(&self, first_row: usize, candidates: Mask, spans: &[Span]) -> Option<u8> {
+        if let &[span] = spans
+            && span.start / 64 == (span.end - 1) / 64
+        {
+            let words = &self.words[self.cell(first_row, span.start as usize / 64)..];
+            let mask = from_bit(span.start) & below_bit(span.end);
+            return bits(candidates).find(|&bit| words[usize::from(bit)] & mask == 0);
+        }
+        bits(candidates).find(|&bit| !spans.iter().any(|&span| self.any(first_row + usize::from(bit), span)))
     }
 }

@@ -12,6 +12,9 @@ use crate::target::{MBlock, Opcode};
 
 pub type Point = u32;
 
+/// With no more blocks than this, any reverse postorder keeps the segments few.
+const FEW_BLOCKS: usize = 100;
+
 /// The points from `start` up to `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
@@ -54,7 +57,9 @@ pub struct BlockInfo {
 #[derive(Default)]
 pub struct Layout {
     pub graph: Graph,
+    /// Valid after [`Layout::find_dominators`].
     pub dominators: Dominators,
+    has_dominators: bool,
     pub loops: Loops,
     pub order: Vec<Node>,
     blocks: Vec<BlockInfo>,
@@ -67,10 +72,23 @@ pub struct Layout {
 impl Layout {
     pub fn compute(&mut self, func: &Function) {
         func.fill_graph(&mut self.graph);
-        self.dominators.compute(&self.graph);
         self.loops.compute(&self.graph);
-        self.order_blocks();
+        self.has_dominators = false;
+        if func.blocks.len() > FEW_BLOCKS {
+            self.find_dominators();
+            self.order_blocks();
+        } else {
+            self.order.clear();
+            self.order.extend(self.graph.reverse_postorder());
+        }
         self.number(func);
+    }
+
+    /// Most functions never need them.
+    pub fn find_dominators(&mut self) {
+        if !std::mem::replace(&mut self.has_dominators, true) {
+            self.dominators.compute(&self.graph);
+        }
     }
 
     /// A reverse postorder in which loop exits and dead ends come late, so that they make no holes in live ranges.

@@ -96,6 +96,10 @@ impl Allocator {
         pieces.settle(registers, matrix, webs);
         self.slots.assign(func, values, webs, layout.end(), stats);
 
+        if webs.list.iter().any(|web| web.slot.is_some()) {
+            layout.find_dominators();
+        }
+
         let places = places::Places { values, webs };
         self.transfers.compute(func, layout, liveness, places, stats);
         roots::report(func, places, &self.transfers);

@@ -18,12 +18,20 @@ use crate::analysis::{Node, refill};
 
 /// How many of the most promising registers get a cut of their own.
 const CANDIDATES: usize = 3;
+/// A piece that is live in more blocks than this tries one register fewer.
+const MANY_BLOCKS: usize = 200;
+/// Registers are ranked without the blocks that only pass the piece on and run less often than this share of its cost.
+const NEGLIGIBLE: f32 = 1.0 / 64.0;
+/// A piece is split around loops only if memory would cost it this many loads.
+const HOT: f32 = 3.0;
 /// A store, in loads.
 const STORE_COST: f32 = 0.8;
 /// A move away from any use costs this much more than one next to it, so that ties end in short regions.
 const DETOUR: f32 = 1.02;
 /// What holding a register that others want costs for each point that runs, in loads.
 const RENT: f32 = 1.0 / 256.0;
+/// No other register is tried once one saves this share of what that might.
+const GOOD_ENOUGH: f32 = 0.9;
 const FORBIDDEN: f32 = -1e30;
 
 /// A block in which the piece is live.
@@ -41,6 +49,10 @@ struct LiveBlock {
     clear: Mask,
     clear_head: Mask,
     clear_tail: Mask,
+    /// The candidates for which `clear` is known.
+    probed: Mask,
+    /// How often a parameter that starts here is copied from another web. That use is not among `uses`.
+    filled: f32,
 }
 
 /// The costs of one piece's moves, for each time that they run.
@@ -88,9 +100,14 @@ fn unite(parents: &mut [u32], a: u32, b: u32) {
     parents[a.max(b) as usize] = a.min(b);
 }
 
-/// The whole instructions from one use to another, so that what is left of the piece can have a register too.
-fn instructions(first: &Use, last: &Use) -> Span {
-    Span::new(first.point & !1, gap_after(last.point))
+impl LiveBlock {
+    #[inline]
+    fn probe(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, candidates: Mask) {
+        if candidates & !self.probed != 0 {
+            self.clear |= assigner.clear_among(grid, piece, self.spans, self.span, candidates & !self.probed);
+            self.probed |= candidates;
+        }
+    }
 }
 
 impl Regions {
@@ -121,7 +138,7 @@ impl Regions {
         }
         let uses = &assigner.webs.uses[piece.uses.range()];
         let is_in_loop = |entry: &Use| assigner.layout.loops.depth(assigner.layout.block_at(entry.point)) > 0;
-        let has_loops = uses.iter().any(is_in_loop);
+        let has_loops = piece.cost >= HOT && uses.iter().any(is_in_loop);
         if piece.stage == Stage::Remainder && !has_loops {
             return false;
         }
@@ -154,6 +171,7 @@ impl Regions {
             let count = inside.take_while(|span| span.start < info.span.end).count() as u32;
             let used = uses[next_use as usize..piece.uses.end as usize].iter();
             let use_count = used.take_while(|entry| entry.point < info.span.end).count() as u32;
+            let filled = uses.get(next_use as usize).filter(|entry| use_count > 0 && entry.point == info.span.start);
             let last_end = spans[(next_span + count - 1) as usize].end;
             let entry = if point == info.span.start { self.node(2 * block) } else { NONE };
             let exit = if last_end >= info.span.end { self.node(2 * block + 1) } else { NONE };
@@ -162,12 +180,14 @@ impl Regions {
                 span: info.span,
                 frequency: info.frequency,
                 spans: Run { start: next_span, end: next_span + count },
-                uses: Run { start: next_use, end: next_use + use_count },
+                uses: Run { start: next_use + u32::from(filled.is_some()), end: next_use + use_count },
                 entry,
                 exit,
                 clear: 0,
                 clear_head: 0,
                 clear_tail: 0,
+                probed: 0,
+                filled: filled.map_or(0.0, |entry| entry.frequency),
             });
             next_span += count - u32::from(last_end > info.span.end);
             next_use += use_count;
@@ -179,7 +199,7 @@ impl Regions {
         let definitions = uses[web.uses.range()].iter().filter(|entry| entry.defines());
         self.prices = Prices {
             load: if web.backing == Backing::Recipe { 0.5 } else { 1.0 },
-            definitions: definitions.map(|entry| assigner.layout.frequency_at(entry.point)).sum(),
+            definitions: definitions.map(|entry| entry.frequency).sum(),
         };
         assigner.budget -= web.uses.len() as i64;
     }
@@ -196,72 +216,75 @@ impl Regions {
     /// Finds out where the candidates are clear, and returns those that serve some use.
     fn probe(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, candidates: Mask) -> Mask {
         let mut useful = 0;
-        for live in self.live.iter_mut().filter(|live| !live.uses.is_empty()) {
-            let clear = |window, among| assigner.clear_among(grid, piece, live.spans, window, among);
+        for live in &mut self.live {
+            (live.clear, live.probed) = (0, 0);
             let uses = &assigner.webs.uses[live.uses.range()];
-            let used = instructions(&uses[0], &uses[uses.len() - 1]);
+            let (Some(first), Some(last)) = (uses.first(), uses.last()) else { continue };
+            let clear = |window, among| assigner.clear_among(grid, piece, live.spans, window, among);
             if live.entry != NONE {
-                live.clear_head = clear(Span::new(live.span.start, gap_after(used.start)), candidates);
+                live.clear_head = clear(Span::new(live.span.start, gap_after(first.point)), candidates);
             }
             if live.exit != NONE {
-                live.clear_tail = clear(Span::new(used.end - 2, live.span.end), candidates);
+                live.clear_tail = clear(Span::new(last.point & !1, live.span.end), candidates);
             }
-            live.clear = clear(live.span, live.clear_head | live.clear_tail);
+            (live.clear, live.probed) = (clear(live.span, live.clear_head | live.clear_tail), Mask::MAX);
             useful |= live.clear_head | live.clear_tail;
         }
-        for live in self.live.iter_mut().filter(|live| live.uses.is_empty() && useful != 0) {
-            live.clear = assigner.clear_among(grid, piece, live.spans, live.span, useful);
+        for live in self.live.iter_mut().filter(|live| live.frequency >= NEGLIGIBLE * piece.cost) {
+            live.probe(assigner, grid, piece, useful);
         }
         useful
     }
 
     /// What a block with uses saves if the value arrives in a clear register, and if it leaves in one.
-    fn savings(&self, assigner: &Assigner, live: &LiveBlock) -> (f32, f32) {
+    fn savings(prices: Prices, assigner: &Assigner, live: &LiveBlock) -> (f32, f32) {
         let uses = &assigner.webs.uses[live.uses.range()];
         let writes = uses.iter().any(Use::defines);
-        (self.prices.load * live.frequency, if writes { self.prices.store(live.frequency) } else { 0.0 })
+        let frequency = uses.iter().map(|entry| entry.frequency).fold(0.0, f32::max);
+        (prices.load * frequency, if writes { prices.store(live.frequency) } else { 0.0 })
     }
 
     /// The registers most likely to give a good region, each with a bound on what it saves.
     fn rank(&self, assigner: &Assigner, piece: &Piece, useful: Mask) -> SmallVec<[(u8, f32, f32); 16]> {
-        let (mut gains, mut losses) = ([0.0f32; Mask::BITS as usize], [0.0f32; Mask::BITS as usize]);
+        let (mut gains, mut bonuses) = ([0.0f32; Mask::BITS as usize], [0.0f32; Mask::BITS as usize]);
         let mut open = [0.0f32; Mask::BITS as usize];
         let mut total = 0.0;
-        for live in &self.live {
+        for live in self.live.iter().filter(|live| live.probed != 0) {
             total += live.frequency;
             bits(live.clear).for_each(|bit| open[usize::from(bit)] += live.frequency);
             if !live.uses.is_empty() {
-                let (head, tail) = self.savings(assigner, live);
+                let (head, tail) = Self::savings(self.prices, assigner, live);
                 bits(live.clear_head).for_each(|bit| gains[usize::from(bit)] += head);
                 bits(live.clear_tail).for_each(|bit| gains[usize::from(bit)] += tail);
             }
         }
         for (bit, frequency) in assigner.hints(piece) {
-            losses[usize::from(bit)] -= 0.1 * frequency;
+            bonuses[usize::from(bit)] = 0.1 * frequency;
         }
         let untouched = assigner.matrix.untouched[usize::from(piece.bank)];
         let score = |bit: u8| {
             let index = usize::from(bit);
             let gain = gains[index] - if untouched >> bit & 1 != 0 { SAVE_COST } else { 0.0 };
             let loss = (total - open[index]).max(0.0);
-            (bit, gain, gain * gain / (gain + loss) - losses[index])
+            (bit, gain, gain * gain / (gain + loss) + bonuses[index])
         };
         let mut ranked: SmallVec<_> = bits(useful).map(score).filter(|&(_, gain, _)| gain > 0.0).collect();
         ranked.sort_by(|a: &(u8, f32, f32), b| b.2.total_cmp(&a.2));
-        ranked.truncate(CANDIDATES);
+        ranked.truncate(CANDIDATES - usize::from(self.live.len() > MANY_BLOCKS));
         ranked
     }
 
     /// States the problem of holding the piece in any of some registers.
     fn pose(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, registers: Mask, rent: f32) {
         self.cut.reset(self.nodes.len());
-        for live in &self.live {
+        for live in &mut self.live {
+            live.probe(assigner, grid, piece, registers);
             let (load, store) =
                 (self.prices.load * live.frequency * DETOUR, self.prices.store(live.frequency) * DETOUR);
             let is_clear = live.clear & registers != 0;
             let (mut entry_gain, mut exit_gain) = (-store, -load);
             if !live.uses.is_empty() {
-                let (head, tail) = self.savings(assigner, live);
+                let (head, tail) = Self::savings(self.prices, assigner, live);
                 if live.clear_head & registers != 0 {
                     entry_gain = head;
                 }
@@ -276,7 +299,7 @@ impl Regions {
             }
             let rent = rent * live.frequency * live.span.len() as f32 / 2.0;
             if live.entry != NONE {
-                self.cut.add_gain(live.entry, entry_gain - rent);
+                self.cut.add_gain(live.entry, entry_gain + STORE_COST * live.filled - rent);
             }
             if live.exit != NONE {
                 let last = Span::new(live.span.end - 2, live.span.end);
@@ -291,7 +314,7 @@ impl Regions {
         let untouched = assigner.matrix.untouched[usize::from(piece.bank)];
         let (mut best, mut most) = (None, 0.0);
         for (bit, bound, _) in self.rank(assigner, piece, useful) {
-            if bound <= most {
+            if bound * GOOD_ENOUGH <= most {
                 continue;
             }
             self.pose(assigner, &assigner.matrix.busy, piece, 1 << bit, 0.0);

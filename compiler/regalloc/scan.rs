@@ -14,7 +14,7 @@ use crate::target::{Body, Constraint, MBlock, Opcode, Operand, PReg, Role, Ty, V
 
 pub fn scan(func: &mut Function, registers: &Registers, layout: &Layout, values: &mut Values, matrix: &mut Matrix) {
     values.reset(func.vregs.iter().map(|(value, info)| (value, info.ty)));
-    let mut scanner = Scanner { func, registers, layout, values, matrix, block: Span::default() };
+    let mut scanner = Scanner { func, registers, layout, values, matrix, block: Span::default(), frequency: 0.0 };
     if !scanner.func.recorded_sizes.is_empty() {
         scanner.mark_recorded_values();
     }
@@ -39,10 +39,12 @@ struct Scanner<'a> {
     values: &'a mut Values,
     matrix: &'a mut Matrix,
     block: Span,
+    /// Of the block or the edge at hand.
+    frequency: f32,
 }
 
 fn plain_use(point: Point, value: VReg, access: Access) -> Use {
-    Use { point, value, partner: None.into(), access, wish: Wish::Nothing, operand: u8::MAX }
+    Use { point, value, partner: None.into(), frequency: 0.0, access, wish: Wish::Nothing, operand: u8::MAX }
 }
 
 impl Scanner<'_> {
@@ -61,9 +63,11 @@ impl Scanner<'_> {
 
     fn block(&mut self, block: Node) {
         let (id, info) = (MBlock::from_u32(block), self.layout.block(block));
-        self.block = info.span;
-        for index in self.func.blocks[id].params.clone() {
-            self.define(plain_use(info.span.start, self.func.vreg_lists[index as usize], Access::CopyIn));
+        (self.block, self.frequency) = (info.span, info.frequency);
+        for (index, position) in self.func.blocks[id].params.clone().zip(0..) {
+            let param = self.func.vreg_lists[index as usize];
+            self.values[param].def = position;
+            self.define(plain_use(info.span.start, param, Access::CopyIn));
         }
         if let Some(arrival) = forms::arrival(self.func, self.layout, block) {
             self.arrivals(self.func.insts[arrival as usize]);
@@ -215,6 +219,9 @@ impl Scanner<'_> {
         if let Some(site) = inst.site.expand() {
             let site = &mut self.func.sites[site];
             clobbers |= site.clobbers | site.scratch;
+            if !site.clobbers.is_empty() {
+                self.values.calls.push(at + 1);
+            }
             self.matrix.reserve_all(self.registers, site.scratch, at);
             if !site.half_clobbers.is_empty() {
                 self.matrix.half_clobbered |= site.half_clobbers;
@@ -249,6 +256,7 @@ impl Scanner<'_> {
         let edges = self.func.blocks[MBlock::from_u32(block)].edges.clone();
         let branches = edges.len() > 1;
         for (index, edge) in edges.zip(self.layout.graph.outgoing(block)) {
+            self.frequency = self.layout.edge_frequency(edge);
             let params = self.func.blocks[self.func.edges[index as usize].to].params.clone();
             for (arg, param) in self.func.edges[index as usize].args.clone().zip(params) {
                 let from = self.values[self.func.vreg_lists[arg as usize]].alias;
@@ -261,7 +269,7 @@ impl Scanner<'_> {
                 } else {
                     self.copy_out(moved)
                 }
-                let frequency = self.layout.edge_frequency(edge);
+                let frequency = self.frequency;
                 self.values.edge_affinities.push(Affinity { to, from, or_from: None.into(), frequency });
             }
         }
@@ -328,7 +336,7 @@ impl Scanner<'_> {
     fn push(&mut self, new: Use) {
         let uses = &mut self.values.uses;
         let mut index = uses.len();
-        uses.push(new);
+        uses.push(Use { frequency: self.frequency, ..new });
         while index > 0 && uses[index - 1].point > new.point {
             uses.swap(index - 1, index);
             index -= 1;

@@ -36,6 +36,7 @@ counters! {
     folded_updates "read-modify-writes folded",
     redundant_stores "spills of a stored value removed",
     hoisted_stores "spills merged into a dominating one",
+    stored_arguments "variables stored only where they change",
     slots "spill slots",
     shared_slots "spill slots shared",
     split_edges "edges split",

@@ -3,8 +3,8 @@
 use super::layout::{Layout, Point};
 use super::liveness::Liveness;
 use super::places::{Place, Places};
-use super::stores::{Departure, Stores};
-use super::values::Backing;
+use super::stores::{Departure, Scene, Stores};
+
 use super::webs::{Held, Web, first_after};
 use super::{NONE, Stats};
 use crate::analysis::{Edge, Node};
@@ -17,7 +17,15 @@ pub struct Transfer {
     /// The gap or the edge.
     pub at: u32,
     pub value: VReg,
+    /// The value that the place belongs to: the same, or a parameter.
+    pub owner: VReg,
     pub to: Place,
+}
+
+impl Transfer {
+    fn new(at: u32, value: VReg, to: Place) -> Transfer {
+        Transfer { at, value, owner: value, to }
+    }
 }
 
 #[derive(Default)]
@@ -43,7 +51,8 @@ impl Transfers {
         self.in_gaps.clear();
         self.on_edges.clear();
         self.always_stored.clear();
-        let mut finder = Finder { layout, liveness, places, found: self };
+        let scene = Scene { func, layout, places };
+        let mut finder = Finder { scene, layout, liveness, places, found: self };
         finder.arrivals();
         if !places.webs.held.is_empty() {
             for web in &places.webs.list {
@@ -52,9 +61,9 @@ impl Transfers {
                     finder.boundaries(web, places.held(web)[index]);
                 }
             }
-            finder.parameters_in_memory(func);
+            finder.parameters_in_memory();
             let mut stores = std::mem::take(&mut self.stores);
-            stores.place(layout, places, self, stats);
+            stores.place(scene, self, stats);
             self.stores = stores;
         }
         self.in_gaps.sort_unstable_by_key(|transfer| (transfer.at, transfer.value));
@@ -68,6 +77,7 @@ impl Transfers {
 }
 
 struct Finder<'a> {
+    scene: Scene<'a>,
     layout: &'a Layout,
     liveness: &'a Liveness,
     places: Places<'a>,
@@ -81,7 +91,7 @@ impl Finder<'_> {
             let Some(register) = value.arrives_in else { continue };
             let to = self.places.at(value.alias, value.start);
             if to != Place::Register(register) {
-                self.found.in_gaps.push(Transfer { at: value.start, value: value.alias, to });
+                self.found.in_gaps.push(Transfer::new(value.start, value.alias, to));
             }
         }
     }
@@ -90,14 +100,14 @@ impl Finder<'_> {
     fn ends(&mut self, web: &Web, index: usize) {
         let (all, segments) = (self.places.held(web), self.places.segments(web));
         let Held { span, register } = all[index];
-        let is_spilled = web.backing == Backing::Spilled;
+        let is_spilled = web.slot.is_some();
         if let Some(&segment) = first_after(segments, span.start)
             && segment.span.start < span.start
             && !self.layout.starts_block(span.start)
         {
-            self.found.in_gaps.push(Transfer { at: span.start, value: segment.value, to: Place::Register(register) });
+            self.found.in_gaps.push(Transfer::new(span.start, segment.value, Place::Register(register)));
             if is_spilled && (index == 0 || all[index - 1].span.end < span.start) {
-                self.found.stores.note_reload(self.layout, segment.value, span.start);
+                self.found.stores.events.push(self.scene.reload(segment.value, span.start));
             }
         }
         if is_spilled
@@ -106,7 +116,7 @@ impl Finder<'_> {
             && segment.span.start < span.end
             && !self.layout.starts_block(span.end)
         {
-            self.found.stores.add(self.layout, segment.value, Departure::Gap(span.end & !1));
+            self.depart(segment.value, Departure::Gap(span.end & !1));
         }
     }
 
@@ -119,7 +129,7 @@ impl Finder<'_> {
             if point == span.start {
                 self.entry(web, held, block, point);
             }
-            if span.end <= held.span.end && web.backing == Backing::Spilled {
+            if span.end <= held.span.end && web.slot.is_some() {
                 self.exit(web, held, block, span.end - 1);
             }
             point = span.end;
@@ -143,7 +153,7 @@ impl Finder<'_> {
                 return;
             }
             if self.places.at(value, end - 1) != Place::Register(held.register) {
-                self.found.on_edges.push(Transfer { at: edge, value, to: Place::Register(held.register) });
+                self.found.on_edges.push(Transfer::new(edge, value, Place::Register(held.register)));
             }
         }
     }
@@ -160,32 +170,40 @@ impl Finder<'_> {
             if self.liveness.is_live_in(&self.places.values[value], next)
                 && matches!(self.places.at(value, start), Place::Slot(_))
             {
-                self.found.stores.add(self.layout, value, Departure::Edge(edge));
+                self.depart(value, Departure::Edge(edge));
             }
         }
     }
 
     /// A parameter that starts in memory needs the arguments from its own web stored, which they may be already.
-    fn parameters_in_memory(&mut self, func: &Function) {
-        let (graph, values) = (&self.layout.graph, self.places.values);
-        for &block in &self.layout.order {
-            for (position, &param) in func.params_of(MBlock::from_u32(block)).iter().enumerate() {
-                let web = values[param].web;
-                if web == NONE || matches!(self.places.at(param, values[param].start), Place::Register(_)) {
-                    continue;
-                }
-                for (&before, &edge) in graph.predecessors(block).iter().zip(graph.incoming(block)) {
-                    let arg =
-                        func.args_of(&func.edges_of(MBlock::from_u32(before))[graph.successor_index(edge)])[position];
-                    let last = self.layout.block(before).span.end - 1;
-                    if is_in_web(self.places, arg, web, last) && matches!(self.places.at(arg, last), Place::Register(_))
-                    {
-                        self.found.stores.add(self.layout, arg, Departure::Edge(edge));
-                    }
+    fn parameters_in_memory(&mut self) {
+        let (func, places) = (self.scene.func, self.places);
+        for &param in self.layout.order.iter().flat_map(|&block| func.params_of(MBlock::from_u32(block))) {
+            let web = places.values[param].web;
+            if web == NONE || matches!(places.at(param, places.values[param].start), Place::Register(_)) {
+                continue;
+            }
+            for (edge, arg, last) in arguments(self.scene, param) {
+                if is_in_web(places, arg, web, last) && matches!(places.at(arg, last), Place::Register(_)) {
+                    self.depart(arg, Departure::Edge(edge));
                 }
             }
         }
     }
+
+    fn depart(&mut self, value: VReg, departure: Departure) {
+        self.found.stores.events.push(self.scene.departure(value, departure));
+    }
+}
+
+/// Each edge that gives a parameter its value, with the argument and the last point before the edge.
+pub fn arguments(scene: Scene<'_>, param: VReg) -> impl Iterator<Item = (Edge, VReg, Point)> {
+    let (Scene { func, layout, .. }, param) = (scene, scene.places.values[param]);
+    layout.graph.incoming(layout.block_at(param.start)).iter().map(move |&edge| {
+        let before = layout.graph.source(edge);
+        let args = func.args_of(&func.edges_of(MBlock::from_u32(before))[layout.graph.successor_index(edge)]);
+        (edge, args[param.def as usize], layout.block(before).span.end - 1)
+    })
 }
 
 /// Whether a value belongs to a web, and has left the register that it arrived in.

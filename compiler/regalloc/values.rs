@@ -26,7 +26,7 @@ pub struct Value {
     pub start: Point,
     /// The point after its last use.
     pub end: Point,
-    /// Its defining instruction, if that can be repeated.
+    /// Its defining instruction, if that can be repeated; for a parameter, its position.
     pub def: u32,
     /// Its number among the values that are used outside their block.
     pub global: u32,
@@ -69,6 +69,8 @@ pub struct Use {
     pub value: VReg,
     /// A value whose register would save a move.
     pub partner: PackedOption<VReg>,
+    /// How often it runs. A move on edges has their frequency.
+    pub frequency: f32,
     pub access: Access,
     pub wish: Wish,
     /// Which operand it is. Saturates.
@@ -130,6 +132,8 @@ pub struct Values {
     pub inst_affinities: Vec<Affinity>,
     /// The point at which each safepoint's callee runs, in order.
     pub safepoints: Vec<Point>,
+    /// Likewise for all calls.
+    pub calls: Vec<Point>,
 }
 
 impl Values {
@@ -157,6 +161,7 @@ impl Values {
         self.edge_affinities.clear();
         self.inst_affinities.clear();
         self.safepoints.clear();
+        self.calls.clear();
     }
 }
 

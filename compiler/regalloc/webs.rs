@@ -60,8 +60,8 @@ pub struct Webs {
     pub held: Vec<Held>,
     groups: Vec<Group>,
     longer: Vec<(Run, u32)>,
-    /// For each parameter, the most frequent argument that it has to be copied from.
-    copied_from: Vec<PackedOption<VReg>>,
+    /// For each parameter, the most frequent argument that it has to be copied from, and the frequency of all such.
+    copied_from: Vec<(PackedOption<VReg>, f32)>,
 }
 
 impl Webs {
@@ -79,7 +79,7 @@ impl Webs {
             let segment_count = value.segments.len() as u32;
             Group { parent, shortest: value.segments, longer: NONE, segment_count, ty: value.ty }
         }));
-        refill(&mut self.copied_from, values.table.len(), None.into());
+        refill(&mut self.copied_from, values.table.len(), (None.into(), 0.0));
         // After a second return, a slot must still hold the value that it held at the first.
         if !func.frame.calls_returns_twice {
             stats.coalesced += self.coalesce(values);
@@ -93,11 +93,12 @@ impl Webs {
         // Edges go first, since a move there may cost a block, while a tie often has a form without one.
         values.edge_affinities.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
         for index in 0..values.edge_affinities.len() {
-            let Affinity { to, from, .. } = values.edge_affinities[index];
+            let Affinity { to, from, frequency, .. } = values.edge_affinities[index];
             if self.join(values, to, from) {
                 joined += 1;
-            } else if self.copied_from[to.as_u32() as usize].is_none() {
-                self.copied_from[to.as_u32() as usize] = from.into();
+            } else {
+                let (first, total) = &mut self.copied_from[to.as_u32() as usize];
+                (*first, *total) = (first.expand().unwrap_or(from).into(), *total + frequency);
             }
         }
         for index in 0..values.inst_affinities.len() {
@@ -224,7 +225,7 @@ impl Webs {
         uses.retain_mut(|entry| {
             let value = value_of(entry.value);
             if entry.access == Access::CopyIn && entry.partner.is_none() && value.arrives_in.is_none() {
-                entry.partner = self.copied_from[entry.value.as_u32() as usize];
+                (entry.partner, entry.frequency) = self.copied_from[entry.value.as_u32() as usize];
                 if entry.partner.is_none() {
                     return false;
                 }

@@ -30,7 +30,7 @@ impl Rewriter<'_> {
         let last = layout.block(layout.graph.source(edge)).span.end - 1;
         let first = layout.block(layout.graph.target(edge)).span.start;
         for transfer in self.allocation.transfers.on_edge(edge) {
-            self.add_move(transfer.value, last, transfer.value, transfer.to);
+            self.add_move(transfer.value, last, transfer.owner, transfer.to);
         }
         let params = self.func.blocks[MBlock::from_u32(layout.graph.target(edge))].params.clone();
         for (arg, param) in self.func.edges[self.edge_index(edge)].args.clone().zip(params) {

@@ -73,7 +73,7 @@ struct Rewriter<'a> {
 
 /// What the operands of an instruction leave to be settled.
 #[derive(Default)]
-struct Loose {
+struct Unsettled {
     /// An input that has to be read from its slot.
     in_memory: Option<(u8, VReg, Slot)>,
     /// The tied input of a strict tie, with the move that it needs.
@@ -103,7 +103,7 @@ impl Rewriter<'_> {
         for (index, at) in info.points() {
             self.origin = self.func.insts[index as usize].origin;
             while let Some((transfer, rest)) = self.gaps.split_first().filter(|(transfer, _)| transfer.at == at) {
-                self.add_move(transfer.value, at - 1, transfer.value, transfer.to);
+                self.add_move(transfer.value, at - 1, transfer.owner, transfer.to);
                 self.gaps = rest;
             }
             if self.func.insts[index as usize].opcode == Opcode::JUMP {
@@ -256,9 +256,9 @@ impl Rewriter<'_> {
 
     /// Appends an instruction's operands, and adds the moves that they need. `None` if nothing needs its result here.
     #[inline]
-    fn place_operands(&mut self, inst: &Inst, at: Point, is_loose: bool) -> Option<Loose> {
+    fn place_operands(&mut self, inst: &Inst, at: Point, is_loose: bool) -> Option<Unsettled> {
         let (places, first) = (self.allocation.places, self.out.operands.len());
-        let mut left = Loose::default();
+        let mut left = Unsettled::default();
         self.out.operands.extend_from_slice(self.func.operands_of(inst));
         for position in 0..inst.operand_count as usize {
             let Operand::Virtual(value, role, constraint) = self.out.operands[first + position] else { continue };
@@ -297,7 +297,7 @@ impl Rewriter<'_> {
         output: usize,
         (position, input): (usize, VReg),
         at: Point,
-        left: &mut Loose,
+        left: &mut Unsettled,
     ) -> Place {
         let (output, place) = match self.func.operands_of(inst)[output] {
             Operand::Virtual(_, _, Constraint::Fixed(register)) | Operand::Reg(register) => {
