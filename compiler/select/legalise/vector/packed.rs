@@ -53,7 +53,9 @@ impl Legaliser<'_> {
 
     /// A product of 64-bit lanes, all of which are known to be extended from 32 bits.
     fn widening_product(&mut self, operands: &[Value]) -> Option<Packed> {
-        self.register_type(self.func.ty(operands[0])).filter(|&ty| ty == Ty::V2i64)?;
+        if self.func.ty(operands[0]).scalar_bits() != 64 {
+            return None;
+        }
         let factors = [self.packed(operands[0])?, self.packed(operands[1])?];
         let (op, _) = [(Op::SmulHalves, true), (Op::UmulHalves, false)].into_iter().find(|&(op, signed)| {
             let mut parts = factors.iter().flat_map(|factor| &factor.parts);
