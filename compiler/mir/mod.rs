@@ -116,6 +116,8 @@ impl Traits {
     pub const FLAGS_ARE_READ: Traits = Traits(2);
     /// It ends the function, after the epilogue.
     pub const TAIL_CALL: Traits = Traits(4);
+    /// Its flags are asked only whether its input is zero.
+    pub const TESTS_ZERO: Traits = Traits(8);
 
     #[inline]
     pub fn has(self, wanted: Traits) -> bool {

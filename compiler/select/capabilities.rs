@@ -88,16 +88,20 @@ impl Capabilities {
         self.storages[ty as usize]
     }
 
-    /// The patterns that may match a node, best first.
+    /// The patterns that may match a node, best first, and whether each looks into its second operand.
     #[inline]
-    pub fn candidates<'a>(&'a self, graph: &Graph, node: &Node) -> impl Iterator<Item = &'static Pattern> + use<'a> {
+    pub fn candidates<'a>(
+        &'a self,
+        graph: &Graph,
+        node: &Node,
+    ) -> impl Iterator<Item = (&'static Pattern, bool)> + use<'a> {
         let key = |position: usize, id: Id| (graph[id].op as u64) << (position * KEY_BITS);
         let key = key(0, node.args[0]) | key(1, node.args[1]) | key(2, node.args[2]) | key(3, node.args[3]);
         let (op, ty) = (node.op as usize, node.ty);
         self.candidates[self.starts[op] as usize..self.starts[op + 1] as usize]
             .iter()
             .filter(move |candidate| key & candidate.mask == candidate.wanted && candidate.types.contains(ty))
-            .map(|candidate| candidate.pattern)
+            .map(|candidate| (candidate.pattern, (candidate.mask >> KEY_BITS) as u16 != 0))
     }
 }
 

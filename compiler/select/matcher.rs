@@ -21,10 +21,25 @@ impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
         Matcher { target, graph, may_absorb, steps: [].iter(), bindings: [Id::NONE; MAX_BINDINGS] }
     }
 
-    /// The best of the target's patterns for `root`.
+    /// The best of the target's patterns for `root`. One that takes its constant as an immediate beats a larger one
+    /// that needs it in a register.
     #[inline]
     pub fn best(&mut self, capabilities: &Capabilities, root: Id) -> Option<&'static Pattern> {
-        capabilities.candidates(self.graph, &self.graph[root]).find(|pattern| self.matches(pattern, root))
+        let node = &self.graph[root];
+        let has_constant = node.op.arity() == 2 && self.graph[node.args[1]].op == Op::Constant;
+        let mut fallback = None;
+        for (pattern, wants_constant) in capabilities.candidates(self.graph, node) {
+            if has_constant && !wants_constant && fallback.is_some() || !self.matches(pattern, root) {
+                continue;
+            }
+            if !has_constant || wants_constant {
+                return Some(pattern);
+            }
+            fallback = Some((pattern, self.bindings));
+        }
+        let (pattern, bindings) = fallback?;
+        self.bindings = bindings;
+        Some(pattern)
     }
 
     /// Tries a pattern that is rooted at the operation of `root`.

@@ -16,6 +16,7 @@ pub struct InstInfo {
     pub needs: Features,
     pub reads_flags: bool,
     pub writes_flags: bool,
+    pub tests_output: bool,
     pub remat: bool,
     pub is_call: bool,
     /// Its pattern is a plain `zext`.
@@ -40,6 +41,7 @@ impl InstInfo {
         needs: Features(0),
         reads_flags: false,
         writes_flags: false,
+        tests_output: false,
         remat: false,
         is_call: false,
         is_zero_extension: false,

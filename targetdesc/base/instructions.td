@@ -32,6 +32,7 @@ class Inst<dag outputs, dag inputs, string asm, dag body, dag pattern = (none)> 
   int Cost = 1;
   bit ReadsFlags = false;
   bit WritesFlags = false;
+  bit TestsOutput = false;    // Its flags answer `eq` and `ne` as if its first output had been compared with zero.
   bit Remat = false;          // Cheaper to repeat than to reload. It has one output, and reads no allocated register.
   bit IsCall = false;         // Overwrites the return address, and what the calling convention doesn't preserve.
 

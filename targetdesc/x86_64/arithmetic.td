@@ -62,7 +62,7 @@ multiclass Unary<string name, int opcode, int digit, dag before, dag after, stri
 }
 
 let Cost = 0 in defm NOT : Unary<"not", 0xF6, 2, (xor), (xor -1)>;
-let WritesFlags = true in {
+let WritesFlags = true, TestsOutput = true in {
   defm ADD : Alu<"add", 0, add>;
   defm OR : Alu<"or", 1, or>;
   defm AND : Alu<"and", 4, and>;

@@ -65,3 +65,11 @@ foreach s = ValueSizes in {
     def : Pat<(s.Ty (rotl $a, shift_amount:$i)), (Of<"RORX", s>.I $a, (cut (negated $i), 5, 0))>;
   }
 }
+
+// A field that is scaled by more than an address can is shifted once, to where it will lie.
+def field_position : Between<4, 31>;
+def field_mask : Unsigned<27>;
+def four_less : Calc<[{ v - 4 }]>;
+def sixteenfold : Calc<[{ v << 4 }]>;
+def : Pat<(i64 (shl (zext (and (lshr $a, field_position:$n), field_mask:$mask)), 4)),
+          (AND32ri (SHR32ri $a, (four_less $n)), (sixteenfold $mask))>;

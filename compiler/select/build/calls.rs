@@ -154,7 +154,13 @@ impl Builder<'_> {
         results.iter().map(take).collect()
     }
 
-    pub fn call_site(&mut self, convention: &Convention) -> SiteId {
+    pub fn call_site(&mut self, convention: &'static Convention) -> SiteId {
+        let known = self.scratch.last_call.take().filter(|last| std::ptr::eq(last.0, convention));
+        let last = known.unwrap_or_else(|| (convention, self.plain_site(convention)));
+        self.mir.sites.push(self.scratch.last_call.insert(last).1.clone())
+    }
+
+    fn plain_site(&self, convention: &Convention) -> Site {
         let mut clobbers = RegSet(u128::MAX >> (128 - self.target.registers.len()));
         let mut half_clobbers = RegSet::EMPTY;
         for kept in convention.preserved {
@@ -165,7 +171,7 @@ impl Builder<'_> {
             }
         }
         let clobbers = clobbers - RegSet::of(self.target.facts.reserved);
-        self.mir.sites.push(Site { clobbers, half_clobbers, ..Site::default() })
+        Site { clobbers, half_clobbers, ..Site::default() }
     }
 
     /// Adds the call itself, and gives the nodes that it defines.

@@ -3,7 +3,7 @@
 use super::{Builder, joined};
 use crate::select::graph::{Id, Node};
 use crate::select::matcher::{Bindings, Matcher, evaluate};
-use crate::target::{Build, Op, Pattern, Ty};
+use crate::target::{Build, Match, Op, Pattern, Ty};
 
 fn gives_flags(op: Op) -> bool {
     matches!(op, Op::CmpEqual | Op::CmpSigned | Op::CmpUnsigned | Op::Fcmp)
@@ -20,7 +20,9 @@ impl Builder<'_> {
     #[inline]
     pub(super) fn rewrite(&mut self, id: Id) -> Option<Id> {
         let rules = self.target.rewrites.rooted_at(self.graph[id].op);
-        self.apply_first(rules.iter(), id)
+        let first_operand = self.graph[self.graph[id].args[0]].op;
+        let may_match = |rule: &&Pattern| !matches!(rule.from[1], Match::Node(op, _) if op != first_operand);
+        if rules.is_empty() { None } else { self.apply_first(rules.iter().filter(may_match), id) }
     }
 
     #[inline]

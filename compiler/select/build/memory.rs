@@ -9,7 +9,7 @@ use crate::target::{Op, Slot, Ty};
 const MAX_INLINE_ACCESSES: u64 = 8;
 
 /// The sizes and offsets of the fewest accesses that cover `bytes`. The last may overlap the one before.
-fn chunks(bytes: u64, widest: u64) -> impl Iterator<Item = (u64, i64)> {
+pub fn chunks(bytes: u64, widest: u64) -> impl Iterator<Item = (u64, i64)> {
     let size = widest.min(1 << bytes.max(1).ilog2());
     let tail = (bytes % size != 0).then(|| (bytes % size).next_power_of_two());
     (0..bytes / size)

@@ -19,14 +19,15 @@ use smallvec::SmallVec;
 pub use self::abi::{Argument, Assigner, Place};
 pub use self::calls::{CallTarget, Outgoing, ResultRegisters};
 pub use self::compare::Test;
+pub use self::memory::chunks;
 pub use self::vector::{Packed, REGISTER_BITS, joined};
 use super::capabilities::Capabilities;
 use super::graph::{Attachment, Extra, Graph, Id, Node, SymbolRef, is_integer, low_bits, width};
 use super::matcher::Matcher;
 use crate::error::Error;
 use crate::ir::Module;
-use crate::mir::{self, PoolConstant, SiteId, Traits};
-use crate::target::{MBlock, Op, Opcode, Pattern, Symbol, SymbolKind, Target, Ty};
+use crate::mir::{self, PoolConstant, Site, SiteId, Traits};
+use crate::target::{Convention, MBlock, Op, Opcode, Pattern, Symbol, SymbolKind, Target, Ty};
 
 /// The nodes that hold one value.
 pub type Parts = SmallVec<[Id; 4]>;
@@ -38,11 +39,13 @@ pub struct Scratch {
     /// Nodes by a hash of their contents. A collision only loses a chance to share.
     recent: [Id; RECENT_NODES],
     pool: FxHashMap<PoolConstant, u32>,
+    /// The convention of the last call, and what that destroys.
+    last_call: Option<(&'static Convention, Site)>,
 }
 
 impl Default for Scratch {
     fn default() -> Scratch {
-        Scratch { recent: [Id::NONE; RECENT_NODES], pool: FxHashMap::default() }
+        Scratch { recent: [Id::NONE; RECENT_NODES], pool: FxHashMap::default(), last_call: None }
     }
 }
 

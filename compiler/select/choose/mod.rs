@@ -17,7 +17,12 @@ use super::graph::{Extra, Graph, Id, Node};
 use super::matcher::Matcher;
 use crate::analysis::refill;
 use crate::mir::{self, Inst, PointerKind, Traits, VRegInfo};
-use crate::target::{Constraint, MBlock, Op, Opcode, Operand, OperandKind, Role, Slot, Target, Ty, VReg};
+use crate::target::{Build, Constraint, MBlock, Match, Op, Opcode, Operand, OperandKind, Role, Slot, Target, Ty, VReg};
+
+/// How many nodes are moved to one root at most.
+const MAX_SUNK: u32 = 8;
+/// A node moves to its user if that runs at most this often for each of its own runs.
+const SINKING_GAIN: f32 = 0.75;
 
 /// The chooser's buffers, which serve function after function.
 #[derive(Default)]
@@ -28,7 +33,7 @@ pub struct Scratch {
     operands: Vec<Operand>,
     /// The instructions for the current root, in order.
     insts: Vec<Inst>,
-    renames: finish::Renames,
+    finisher: finish::Finisher,
 }
 
 /// A node that no pattern takes, and the IR instruction that it comes from.
@@ -45,6 +50,8 @@ struct Chooser<'a> {
     scratch: &'a mut Scratch,
     /// The node that instructions are being chosen for.
     root: Node,
+    /// How many nodes of other blocks have been moved to the root.
+    sunk: u32,
     scratch_slot: Option<Slot>,
     unmatched: Option<Unmatched>,
 }
@@ -59,7 +66,7 @@ pub fn choose(
     refill(&mut scratch.registers, graph.nodes.len(), None.into());
     let root = graph[Id::NONE];
     let mut chooser =
-        Chooser { target: can.target, can, graph, mir, scratch, root, scratch_slot: None, unmatched: None };
+        Chooser { target: can.target, can, graph, mir, scratch, root, sunk: 0, scratch_slot: None, unmatched: None };
     for position in (0..chooser.mir.order.len()).rev() {
         chooser.choose_block(chooser.mir.order[position]);
     }
@@ -73,7 +80,7 @@ pub fn choose(
             mir.vregs[register].home = Some(slot);
         }
     }
-    finish::finish(mir, &mut scratch.renames);
+    scratch.finisher.finish(mir);
     Ok(())
 }
 
@@ -89,7 +96,7 @@ impl Chooser<'_> {
             if (register.is_none() && !node.is_pinned) || node.op == Op::Given {
                 continue;
             }
-            self.root = *node;
+            (self.root, self.sunk) = (*node, 0);
             self.select(id, register);
             self.flush();
             terminators -= 1;
@@ -147,9 +154,13 @@ impl Chooser<'_> {
             id = self.graph[id].args[0];
         }
         if !self.graph[id].floats {
-            return self.own_register(id);
+            if !self.should_sink(id) {
+                return self.own_register(id);
+            }
+            self.sunk += 1;
         }
-        let register = self.mir.new_vreg(self.graph[id].ty);
+        let node = &self.graph[id];
+        let register = self.mir.vregs.push(VRegInfo { ty: node.ty, pointer: node.pointer, home: None });
         self.select(id, Some(register));
         register
     }
@@ -167,7 +178,25 @@ impl Chooser<'_> {
         } else {
             node.block == root.block || frequency(root.block) <= frequency(node.block)
         };
-        is_movable && !node.is_pinned && self.scratch.uses.of(id).count == 1
+        // Each of several comparisons can test a mask for itself.
+        let uses = self.scratch.uses.of(id);
+        let is_private = uses.count == 1 || (!uses.beyond_flags && self.graph.with_constant(id, Op::And).is_some());
+        is_movable && is_private && !node.is_pinned
+    }
+
+    /// Whether a node of another block is better computed here, at its only use.
+    #[inline]
+    fn should_sink(&self, id: Id) -> bool {
+        let (node, blocks) = (&self.graph[id], &self.mir.blocks);
+        if node.block == self.root.block || self.sunk >= MAX_SUNK || self.scratch.uses.of(id).count != 1 {
+            return false;
+        }
+        // With a second register operand it would keep more alive than it frees.
+        let registers = node.operands().iter().filter(|&&operand| !self.graph[operand].floats).count();
+        registers == 1
+            && blocks[self.root.block].frequency < blocks[node.block].frequency * SINKING_GAIN
+            && !(node.op.reads_memory() || matches!(node.op, Op::OpaqueCopy | Op::Set | Op::Select))
+            && self.may_absorb(id)
     }
 
     /// Adds the instructions that compute a node into `result`, or that have its effect.
@@ -208,11 +237,14 @@ impl Chooser<'_> {
         };
         let may_trap = matches!(node.op, Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem);
         let is_pure = node.floats || !(node.is_pinned || node.op.reads_memory() || reads_memory.get() || may_trap);
-        let mut instance =
-            Instance::new(pattern.to, matcher.bindings, if is_pure { Traits::PURE } else { Traits::NONE });
+        let mut traits = if is_pure { Traits::PURE } else { Traits::NONE };
+        if node.op == Op::CmpEqual && matches!(pattern.from, [_, Match::Value(..), Match::Constant(0)]) {
+            traits = traits.with(Traits::TESTS_ZERO);
+        }
+        let mut instance = Instance::new(pattern.to, matcher.bindings, traits);
         let first = self.scratch.insts.len();
         self.instantiate(&mut instance, id, result);
-        if pattern.to.contains(&crate::target::Build::ScratchSlot) {
+        if pattern.to.contains(&Build::ScratchSlot) {
             self.scratch.insts[first..]
                 .iter_mut()
                 .for_each(|inst| inst.traits = Traits(inst.traits.0 & !Traits::PURE.0));

@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use crate::analysis::refill;
 use crate::mir;
 use crate::select::graph::{Extra, Graph, Id};
-use crate::target::Op;
+use crate::target::{Op, Ty};
 
 #[derive(Clone, Copy, Default)]
 pub struct Use {
@@ -14,6 +14,8 @@ pub struct Use {
     /// Some user wants it in a register, and not just as part of an address.
     pub as_value: bool,
     pub on_edge: bool,
+    /// Some user is not a comparison.
+    pub beyond_flags: bool,
 }
 
 #[derive(Default)]
@@ -60,13 +62,14 @@ impl Uses {
     }
 
     #[inline]
-    fn add(&mut self, graph: &Graph, id: Id, as_value: bool) {
+    fn add(&mut self, graph: &Graph, id: Id, as_value: bool, user: Ty) {
         let entry = &mut self.by_node[id.index()];
         if entry.count == 0 && !graph[id].is_pinned && !graph[id].floats {
             self.pending.push(id);
         }
         entry.count = entry.count.saturating_add(1);
         entry.as_value |= as_value;
+        entry.beyond_flags |= user != Ty::Flags;
     }
 
     #[inline]
@@ -74,12 +77,12 @@ impl Uses {
         let node = &graph[id];
         let address = if graph.with_constant(id, Op::Add).is_some() { Some(0) } else { address_operand(node.op) };
         for (position, &operand) in node.operands().iter().enumerate() {
-            self.add(graph, operand, address != Some(position));
+            self.add(graph, operand, address != Some(position), node.ty);
         }
         if let Some(attachment) = graph.attachment(id) {
             for extra in graph.extras_of(attachment) {
                 if let Extra::Input(value, ..) | Extra::Recorded(value, _) = *extra {
-                    self.add(graph, value, true);
+                    self.add(graph, value, true, node.ty);
                 }
             }
         } else if node.op == Op::Given {
@@ -87,7 +90,7 @@ impl Uses {
             while link != 0 {
                 let argument;
                 (argument, link) = self.arguments[link as usize - 1];
-                self.add(graph, argument, true);
+                self.add(graph, argument, true, node.ty);
                 self.by_node[argument.index()].on_edge = true;
             }
         }

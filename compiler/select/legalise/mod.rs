@@ -16,6 +16,7 @@ mod exception;
 mod float;
 mod format;
 mod half;
+mod idioms;
 mod indirect;
 mod integer;
 mod intrinsic;
@@ -229,6 +230,10 @@ impl Legaliser<'_> {
         let parts = match opcode {
             Opcode::Load => self.lower_load(inst),
             Opcode::Store => return self.lower_store(inst),
+            Opcode::Call if self.options.optimise => match self.lower_known_call(inst) {
+                Some(result) => smallvec![result],
+                None => return self.lower_call(inst),
+            },
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
             Opcode::Alloca => smallvec![self.lower_alloca(inst)],
             Opcode::AtomicRmw => self.lower_atomic_update(inst),
@@ -264,6 +269,11 @@ impl Legaliser<'_> {
                 self.extend_load(inst, false)
             }
             _ => {
+                if opcode == Opcode::ICmp
+                    && let Some(outcome) = self.compare_population(inst)
+                {
+                    return smallvec![outcome];
+                }
                 let left = self.parts(first);
                 let right = func.operands(inst).get(1).map_or_else(Parts::new, |&second| self.parts(second));
                 self.scalar_operation(inst, &left, &right)
