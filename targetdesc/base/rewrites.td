@@ -15,13 +15,13 @@ let Types = [i32] in {
   def : Rewrite<(ashr (shl $a, 16), 16), (sext16 $a)>;
 }
 
-def upper_word_only : Imm<[{ v as i32 == 0 }]>;
-def upper_word : Calc<[{ v >> 32 }]>;
+def low_word_clear : Imm<[{ v as i32 == 0 }]>;
+def high_word_of : Calc<[{ v >> 32 }]>;
 def within_word : Between<1, 31>;
 
 let Types = [i64] in {
-  def : Rewrite<(ashr (add (shl $a, 32), upper_word_only:$c), 32),
-                (sext (i32 (add (i32 (trunc $a)), (upper_word $c))))>;
+  def : Rewrite<(ashr (add (shl $a, 32), low_word_clear:$c), 32),
+                (sext (i32 (add (i32 (trunc $a)), (high_word_of $c))))>;
   def : Rewrite<(ashr (shl $a, 32), within_word:$n), (shl (sext (i32 (trunc $a))), (difference 32, $n))>;
   def : Rewrite<(ashr (shl $a, 32), 32), (sext (i32 (trunc $a)))>;
   def : Rewrite<(ashr (shl $a, 48), 48), (sext16 $a)>;
