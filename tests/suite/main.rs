@@ -13,6 +13,8 @@ mod linking;
 mod operations;
 mod passes;
 mod runtime;
+mod selection;
+mod structure;
 mod support;
 mod target_tools;
 mod thread_local;

@@ -60,7 +60,8 @@ done:
             self.functions
         );
         for_each_target(|workspace| {
-            let printed: Vec<usize> = workspace.run(&source, &["-O2"]).lines().map(|line| line.parse().unwrap()).collect();
+            let printed: Vec<usize> =
+                workspace.run(&source, &["-O2"]).lines().map(|line| line.parse().unwrap()).collect();
             let wrong: Vec<_> = printed.iter().filter_map(|&index| self.calls.get(index)).take(5).collect();
             assert!(wrong.is_empty(), "wrong answers to {wrong:x?}");
             assert_eq!(printed, [count]);
@@ -92,9 +93,12 @@ fn division_by_constants() {
             let signed = sign_extend(divisor, bits);
             let last_multiple = |limit: u64| limit / divisor * divisor;
             let edges = [0, divisor, top, last_multiple(top), last_multiple(zero_extend(u64::MAX, bits))];
-            let mut inputs: Vec<u64> = edges.iter().flat_map(|edge| [edge.wrapping_sub(1), *edge, edge.wrapping_add(1)]).collect();
+            let mut inputs: Vec<u64> =
+                edges.iter().flat_map(|edge| [edge.wrapping_sub(1), *edge, edge.wrapping_add(1)]).collect();
             inputs.extend((0..4).map(|_| random.u64(..)));
-            for operation in ["udiv", "urem", "sdiv", "srem"].into_iter().filter(|name| signed != -1 || name.starts_with('u')) {
+            for operation in
+                ["udiv", "urem", "sdiv", "srem"].into_iter().filter(|name| signed != -1 || name.starts_with('u'))
+            {
                 let answer = |input: u64| match operation {
                     "udiv" => zero_extend(input, bits) / divisor,
                     "urem" => zero_extend(input, bits) % divisor,
@@ -102,7 +106,10 @@ fn division_by_constants() {
                     _ => (sign_extend(input, bits) % signed) as u64,
                 };
                 let widen = if bits == 64 { "bitcast" } else { "zext" };
-                let body = format!("{}  %q = {operation} i{bits} %v, {signed}\n  %r = {widen} i{bits} %q to i64\n  ret i64 %r", narrowed(bits));
+                let body = format!(
+                    "{}  %q = {operation} i{bits} %v, {signed}\n  %r = {widen} i{bits} %q to i64\n  ret i64 %r",
+                    narrowed(bits)
+                );
                 program.add(&body, inputs.iter().map(|&input| (input, zero_extend(answer(input), bits))));
             }
         }
@@ -132,11 +139,18 @@ fn switches_of_every_density() {
         for target in 0..targets {
             // The first target has a parameter, so it can't be in a table as it is.
             let edges = vec!["[ 0, %entry ]"; cases.values().filter(|&&case| case == 0).count()];
-            let value = if target == 0 && !edges.is_empty() { format!("phi i64 {}", edges.join(", ")) } else { format!("add i64 {target}, 0") };
+            let value = if target == 0 && !edges.is_empty() {
+                format!("phi i64 {}", edges.join(", "))
+            } else {
+                format!("add i64 {target}, 0")
+            };
             writeln!(body, "t{target}:\n  %r{target} = {value}\n  ret i64 %r{target}").unwrap();
         }
-        let inputs = cases.keys().flat_map(|&value| [value.wrapping_sub(1), value, value.wrapping_add(1), value.wrapping_add(64)]);
-        let answer = |input| Some((input, cases.get(&zero_extend(input, bits)).copied().or(has_default.then_some(99))?));
+        let inputs = cases
+            .keys()
+            .flat_map(|&value| [value.wrapping_sub(1), value, value.wrapping_add(1), value.wrapping_add(64)]);
+        let answer =
+            |input| Some((input, cases.get(&zero_extend(input, bits)).copied().or(has_default.then_some(99))?));
         program.add(&body, inputs.filter_map(answer));
     }
     program.check();
@@ -146,9 +160,18 @@ fn add_conversions<F: Float + FloatConvert<Double>>(program: &mut Program, name:
 where
     Double: FloatConvert<F>,
 {
-    let widen = |bits: u64| FloatConvert::<Double>::convert(F::from_bits(bits.into()), &mut false).value.to_bits() as u64;
-    let narrow = |bits: u64| FloatConvert::<F>::convert(Double::from_bits(bits.into()), &mut false).value.to_bits() as u64;
-    let specials = [0, 1, 2, F::largest().to_bits() as u64, F::INFINITY.to_bits() as u64, F::smallest_normalized().to_bits() as u64];
+    let widen =
+        |bits: u64| FloatConvert::<Double>::convert(F::from_bits(bits.into()), &mut false).value.to_bits() as u64;
+    let narrow =
+        |bits: u64| FloatConvert::<F>::convert(Double::from_bits(bits.into()), &mut false).value.to_bits() as u64;
+    let specials = [
+        0,
+        1,
+        2,
+        F::largest().to_bits() as u64,
+        F::INFINITY.to_bits() as u64,
+        F::smallest_normalized().to_bits() as u64,
+    ];
     let samples = specials.into_iter().chain((0..0x8000).step_by(211)).flat_map(|bits| [bits, bits | 0x8000]);
     let numbers: Vec<u64> = samples.filter(|&bits| !F::from_bits(bits.into()).is_nan()).collect();
     let body = format!(
@@ -158,7 +181,8 @@ where
     program.add(&body, numbers.iter().map(|&bits| (bits, widen(bits))));
     // Rounding is decided just around the point halfway to the next number.
     let half_place = 1 << (52 - F::PRECISION);
-    let doubles = numbers.iter().flat_map(|&bits| [0, half_place - 1, half_place, half_place + 1].map(|step| widen(bits) + step));
+    let doubles =
+        numbers.iter().flat_map(|&bits| [0, half_place - 1, half_place, half_place + 1].map(|step| widen(bits) + step));
     let doubles = doubles.chain([1e300f64, 1e-300, 2f64.powi(-25), 3.0 * 2f64.powi(-25)].map(f64::to_bits));
     let body = format!(
         "  %d = bitcast i64 %x to double\n  %h = fptrunc double %d to {name}\n  %b = bitcast {name} %h to i16\n  \

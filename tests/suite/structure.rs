@@ -7,8 +7,21 @@ use crate::support::repository;
 
 /// A folder of `compiler/` imports only from those before it.
 const FOLDERS: [&str; 15] = [
-    "ir", "analysis", "target", "llvm", "transform", "mir", "select", "optimise", "regalloc", "frame", "emit", "output", "jit",
-    "driver", "cli",
+    "ir",
+    "analysis",
+    "target",
+    "llvm",
+    "transform",
+    "mir",
+    "select",
+    "optimise",
+    "regalloc",
+    "frame",
+    "emit",
+    "output",
+    "jit",
+    "driver",
+    "cli",
 ];
 
 /// The files under a folder that are not tests, with their text.
@@ -33,8 +46,12 @@ fn folders_import_only_from_earlier_ones() {
     let mut mistakes = Vec::new();
     for (position, folder) in FOLDERS.iter().enumerate() {
         for (path, text) in sources(&repository("compiler").join(folder), "rs") {
-            let is_named = |later: &&&str| text.contains(&format!("crate::{later}::")) || text.contains(&format!("crate::{later};"));
-            mistakes.extend(FOLDERS[position + 1..].iter().filter(is_named).map(|later| format!("{} uses {later}", path.display())));
+            let is_named = |later: &&&str| {
+                text.contains(&format!("crate::{later}::")) || text.contains(&format!("crate::{later};"))
+            };
+            mistakes.extend(
+                FOLDERS[position + 1..].iter().filter(is_named).map(|later| format!("{} uses {later}", path.display())),
+            );
         }
     }
     assert_eq!(mistakes, [""; 0]);
@@ -45,8 +62,12 @@ fn no_rust_names_an_architecture() {
     // These are keywords of LLVM IR.
     let keywords = ["\"x86_64_sysvcc\"", "\"aarch64_vector_pcs\"", "\"aarch64_sve_vector_pcs\""];
     let mut mistakes = Vec::new();
-    for (path, text) in ["compiler", "targetdesc/src", "codegen-macros"].iter().flat_map(|folder| sources(&repository(folder), "rs")) {
-        let code = text.lines().filter(|line| !line.trim_start().starts_with("//") && !keywords.iter().any(|word| line.contains(word)));
+    for (path, text) in
+        ["compiler", "targetdesc/src", "codegen-macros"].iter().flat_map(|folder| sources(&repository(folder), "rs"))
+    {
+        let code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//") && !keywords.iter().any(|word| line.contains(word)));
         for line in code.map(str::to_lowercase) {
             if cairn::targets().iter().flat_map(|target| target.facts.names).any(|name| line.contains(name)) {
                 mistakes.push(format!("{}: {}", path.display(), line.trim()));
