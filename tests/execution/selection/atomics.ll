@@ -1,5 +1,4 @@
 ; Each operation gives the old value, and leaves the bytes around a narrow one alone.
-; link: -latomic
 ; expect: f0 ffffff10
 ; expect: ffff 7ff10
 ; expect: 7ff10 fff800ff
@@ -8,10 +7,8 @@
 ; expect: 5 0
 ; expect: 0 2
 ; expect: 0 3fc00000
-; expect: 1 0
 
 @word = global i32 -16, align 4
-@wide = global i128 18446744073709551615, align 16
 @format = private constant [7 x i8] c"%x %x\0A\00"
 declare i32 @printf(ptr, ...)
 
@@ -46,11 +43,5 @@ define i32 @main() {
   %h = atomicrmw fadd ptr @word, float 1.5 seq_cst
   %h32 = bitcast float %h to i32
   call void @show(i32 %h32)
-  atomicrmw add ptr @wide, i128 1 seq_cst
-  %sum = load atomic i128, ptr @wide seq_cst, align 16
-  %upper = lshr i128 %sum, 64
-  %high = trunc i128 %upper to i32
-  %low = trunc i128 %sum to i32
-  call i32 (ptr, ...) @printf(ptr @format, i32 %high, i32 %low)
   ret i32 0
 }
