@@ -158,6 +158,9 @@ pub struct FnAttrs {
 }
 
 impl FnAttrs {
+    /// The key of a promise that no call names the function.
+    pub const CALLED_THROUGH_POINTERS: &str = "called-through-pointers";
+
     /// Whether any of `flags` is set.
     pub const fn has(&self, flags: FnFlags) -> bool {
         self.flags.intersects(flags)

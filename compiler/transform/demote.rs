@@ -102,7 +102,7 @@ pub fn demote_all(module: &Module, func: &mut Function, graph: &mut Graph) {
     demote_params(module, func);
 }
 
-/// A parameter's slot is read only at the start of its block, so a store meant for an edge that is not taken is harmless.
+/// A parameter's slot is read only as its block starts, so a store for an edge that is not taken is harmless.
 fn demote_params(module: &Module, func: &mut Function) {
     let mut slots = Slots::new();
     for block in func.blocks() {

@@ -245,7 +245,7 @@ fn set_opcode(func: &mut Function, inst: Value, opcode: Opcode) {
     func.rewrite(inst, opcode, ty, &operands, immediate);
 }
 
-/// The last place where code can run on each way out of the function: before a return, its `musttail` call, or a resume.
+/// The last place for code on each way out of the function: before a return, its `musttail` call, or a resume.
 pub fn exits(func: &Function) -> Vec<Value> {
     let is_tail_call =
         |&inst: &Value| func.opcode(inst) == Opcode::Call && func.call_info(inst).tail == TailKind::MustTail;

@@ -51,6 +51,7 @@ impl<'a> Frontiers<'a> {
     }
 
     /// The blocks where `definitions` meet, as far as they are at least `shallowest` deep in the dominator tree.
+    /// `shallowest` must not fall from one call to the next: an edge that is too shallow is met once, and then gone.
     pub fn merges(&mut self, definitions: impl Iterator<Item = Node>, shallowest: u32) -> &[Node] {
         self.merges.drain(..).for_each(|node| self.is_merge[node as usize] = false);
         definitions.for_each(|node| self.add_frontier(node, shallowest));
@@ -83,9 +84,12 @@ impl<'a> Frontiers<'a> {
                 continue;
             }
             self.set_depth(index, TAKEN);
+            if least < shallowest {
+                continue;
+            }
             self.taken.push(index);
             let target = self.targets[index - leaves];
-            if least >= shallowest && !std::mem::replace(&mut self.is_merge[target as usize], true) {
+            if !std::mem::replace(&mut self.is_merge[target as usize], true) {
                 self.merges.push(target);
             }
         }

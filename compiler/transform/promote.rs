@@ -118,19 +118,23 @@ impl Promotion<'_> {
     }
 
     fn place_params(&mut self, flow: &ControlFlow) {
-        let mut frontiers = None;
-        for (variable, data) in self.variables.iter().rev() {
-            let Some(scope) = data.scope else { continue };
-            let shallowest = if data.starts_with_store { flow.dominators.depth(scope) + 1 } else { 1 };
-            let mut stores =
-                self.stores.of(variable).filter(|&node| flow.dominators.depth(node) >= shallowest).peekable();
-            if stores.peek().is_none() {
-                continue;
-            }
-            let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(flow));
-            for block in blocks_of(frontiers.merges(stores, shallowest)) {
-                let param = self.func.create(Opcode::Param, data.ty, &[], 0);
-                let span = self.func.span(data.alloca);
+        let stores_from = |variable, shallowest| {
+            self.stores.of(variable).filter(move |&node| flow.dominators.depth(node) >= shallowest)
+        };
+        let reassigned = self.variables.iter().filter_map(|(variable, data)| {
+            let shallowest = if data.starts_with_store { flow.dominators.depth(data.scope?) + 1 } else { 1 };
+            stores_from(variable, shallowest).next().map(|_| (shallowest, variable))
+        });
+        let mut reassigned: Vec<(u32, Variable)> = reassigned.collect();
+        if reassigned.is_empty() {
+            return;
+        }
+        reassigned.sort_by_key(|&(shallowest, _)| shallowest);
+        let mut frontiers = Frontiers::new(flow);
+        for (shallowest, variable) in reassigned {
+            let (ty, span) = (self.variables[variable].ty, self.func.span(self.variables[variable].alloca));
+            for block in blocks_of(frontiers.merges(stores_from(variable, shallowest), shallowest)) {
+                let param = self.func.create(Opcode::Param, ty, &[], 0);
                 self.func.set_span(param, span);
                 self.params.push(block, (variable, param));
             }

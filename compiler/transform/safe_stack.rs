@@ -7,12 +7,11 @@ use cranelift_entity::EntitySet;
 
 use super::calls::{call_intrinsic, is_lifetime_marker};
 use super::demote::{after_definition, isolate_results};
-use super::edit::{all_insts, at_entry, exits, find_insts, home, is_fixed_alloca, load_slot, replace_inst, store_slot};
+use super::edit::{all_insts, at_entry, exits, find_insts, is_fixed_alloca, load_slot, replace_inst, store_slot};
 use super::memory::copy_byval_arguments;
 use super::objects::{Exposure, Objects};
-use crate::ir::{
-    Align, Builder, FnFlags, Function, Global, IntPredicate, Intrinsic, Module, Opcode, TlsModel, Type, Value,
-};
+use super::stack_objects::check_at_exits;
+use crate::ir::{Align, Builder, FnFlags, Function, Global, Intrinsic, Module, Opcode, TlsModel, Type, Value};
 
 const TOP: &str = "__safestack_unsafe_stack_ptr";
 const STACK_ALIGN: Align = Align::covering(16);
@@ -47,7 +46,12 @@ pub fn move_unsafe_objects(module: &Module, func: &mut Function) {
         let top = load_slot(&mut builder, stack.own_top);
         builder.store(stack.top, top, WORD);
     }
-    exits(func).into_iter().for_each(|exit| stack.leave(module, func, exit));
+    if let Some(guard) = stack.guard {
+        check_at_exits(module, func, guard);
+    }
+    for exit in exits(func) {
+        Builder::before(module, func, exit).store(stack.top, stack.entered, WORD);
+    }
     func.apply_replacements();
 }
 
@@ -79,10 +83,6 @@ struct UnsafeStack {
     guard: Option<Value>,
 }
 
-fn stack_guard(builder: &mut Builder) -> Value {
-    call_intrinsic(builder, Intrinsic::StackGuard, &[], Type::PTR, &[])
-}
-
 /// The address at least `size` bytes below `top` that has this alignment.
 fn reserve(builder: &mut Builder, top: Value, size: Value, align: Align) -> Value {
     let (top, mask) =
@@ -112,7 +112,7 @@ impl UnsafeStack {
         let frame = reserve(&mut builder, entered, size, align);
         let guard = has_guard.then(|| builder.ptr_offset(frame, guard_offset as i64));
         if let Some(guard) = guard {
-            let value = stack_guard(&mut builder);
+            let value = call_intrinsic(&mut builder, Intrinsic::StackGuard, &[], Type::PTR, &[]);
             builder.store(guard, value, WORD);
         }
         let stack = UnsafeStack { top, entered, own_top, guard };
@@ -150,20 +150,5 @@ impl UnsafeStack {
                 replace_inst(func, call, top);
             }
         }
-    }
-
-    fn leave(&self, module: &Module, func: &mut Function, exit: Value) {
-        if let Some(guard) = self.guard {
-            let (block, rest, failed) = (home(func, exit), func.split_before(exit), func.add_block());
-            let mut builder = Builder::at_end(module, func, block);
-            let (found, expected) = (builder.load(Type::PTR, guard, WORD), stack_guard(&mut builder));
-            let is_whole = builder.icmp(IntPredicate::Eq, found, expected);
-            builder.branch(is_whole, (rest, &[]), (failed, &[]));
-            let mut builder = Builder::at_end(module, func, failed);
-            builder
-                .call(module.declare_function("__stack_chk_fail", module.types.function(Type::VOID, &[], false)), &[]);
-            builder.unreachable();
-        }
-        Builder::before(module, func, exit).store(self.top, self.entered, WORD);
     }
 }

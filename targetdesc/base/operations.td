@@ -200,6 +200,9 @@ def br_indirect : Effect<[i64]>;
 def call : Effect<[anything], anything>;
 // Follows the epilogue, so its register must be neither preserved nor an argument.
 def tail_call : Effect<[anything], anything>;
+// Only as the operand of a `tail_call`: an address, in a function that is itself called only through pointers. A target
+// whose other tail calls can't leave the module may match it, as such a caller restores whatever another module changes.
+def passed_on : Op<1>;
 def trap : Effect<[]>;
 def debug_trap : Effect<[]>;
 

@@ -25,6 +25,9 @@ let ReadsFlags = true in
 
 // Any other callee may change the TOC pointer, which only a caller that gets control back can restore.
 def TAIL_B : Direct<"b", 0, local_rel24, (tail_call $target)>;
+// A call through a pointer does restore it.
+def TAIL_POINTER : Macro<(outs), (ins Only<GPR64, R11>:$a), (seq (MR R12, $a), (MTCTR R12), (BCTR)),
+                         (tail_call (passed_on $a))>;
 
 defvar SavedToc = (Based4 R1, 24);
 let IsCall = true in {

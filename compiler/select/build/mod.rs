@@ -209,7 +209,8 @@ impl<'a> Builder<'a> {
     /// Whether an operation with an effect could be selected.
     pub fn could_select(&mut self, op: Op, operands: &[Id]) -> bool {
         let id = self.graph.nodes.push(Node { is_pinned: false, ..Node::new(op, Ty::Void, padded(operands), 0) });
-        self.has_pattern(id)
+        let may_absorb = |inner| self.graph[inner].floats || self.graph[inner].op == Op::PassedOn;
+        Matcher::new(self.target, self.graph, may_absorb).best(self.can, id).is_some()
     }
 
     /// Adds a node that every target has to have a pattern for.

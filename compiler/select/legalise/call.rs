@@ -2,7 +2,7 @@
 
 use super::Legaliser;
 use super::signature::Arguments;
-use crate::ir::{FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
+use crate::ir::{FnAttrs, FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
 use crate::mir::SiteId;
 use crate::select::build::{Assigner, CallTarget, Outgoing, Parts, Place, ResultRegisters};
 use crate::select::graph::{Extra, Id};
@@ -53,9 +53,10 @@ impl Legaliser<'_> {
         if self.refusal.is_some() {
             return Some(self.undefined_parts(func.ty(call)));
         }
-        if self.is_tail_call(call, callee, &prepared) {
+        let onward = self.tail_callee(call, callee);
+        if self.is_tail_call(call, onward, &prepared) {
             let (outgoing, site) = (self.place_arguments(&prepared, true), self.call_site(convention));
-            self.finish_call(CallTarget::Tail(callee), &outgoing, &[], site, &[]);
+            self.finish_call(CallTarget::Tail(onward), &outgoing, &[], site, &[]);
             self.end_block();
             return None;
         }
@@ -149,6 +150,15 @@ impl Legaliser<'_> {
     fn trusted_result_attrs(&self, call: Value, convention: &Convention) -> ParamAttrs {
         let is_trusted = convention.extend_to == target::Ty::I64;
         if is_trusted { self.func.call_info(call).result_attrs } else { ParamAttrs::default() }
+    }
+
+    /// The callee as a tail call would name it.
+    fn tail_callee(&mut self, call: Value, callee: Id) -> Id {
+        let is_passed_on = self.func.call_info(call).tail == TailKind::MustTail
+            && self.func.direct_callee(call).is_none()
+            && self.module.function_attrs(self.func.id).string(FnAttrs::CALLED_THROUGH_POINTERS).is_some()
+            && !self.could_select(Op::TailCall, &[callee]);
+        if is_passed_on { self.required(Op::PassedOn, target::Ty::I64, &[callee]) } else { callee }
     }
 
     fn is_tail_call(&mut self, call: Value, callee: Id, prepared: &Prepared) -> bool {

@@ -7,7 +7,7 @@ use super::shape::calls_to;
 use super::{Storage, split};
 use crate::analysis::ControlFlow;
 use crate::error::Result;
-use crate::ir::{FnFlags, Function, GlobalId, Intrinsic, Linkage, Module, Opcode, Value};
+use crate::ir::{FnFlags, Function, GlobalId, Intrinsic, Linkage, Module, Opcode, TailKind, Value};
 use crate::transform::edit::{all_insts, find_insts, home};
 use crate::transform::inline::{Inliner, can_inline};
 use crate::transform::sroa::replace_aggregates;
@@ -25,7 +25,7 @@ fn started_coroutine(module: &Module, func: &Function, call: Value) -> Option<Gl
 }
 
 pub fn elide_frames(module: &Module, func: &mut Function, flow: &mut ControlFlow) -> Result<()> {
-    let mut inliner = Inliner::default();
+    let (mut inliner, mut has_frames) = (Inliner::default(), false);
     for call in find_insts(func, |inst| started_coroutine(module, func, inst).is_some()) {
         let is_promised = module.attrs(func.call_info(call).attrs).has(FnFlags::CORO_ELIDE_SAFE);
         let Some(id) = func.direct_callee(call).filter(|_| is_promised || is_always_destroyed(func, call)) else {
@@ -39,8 +39,12 @@ pub fn elide_frames(module: &Module, func: &mut Function, flow: &mut ControlFlow
             lower_handle_operations(module, &mut ramp)?;
             split::split(module, &mut ramp, flow, Storage::Caller)?;
             inliner.inline(module, func, call, &ramp);
+            has_frames = true;
         }
     }
+    // `tail` promised that a call doesn't touch this function's stack, where a frame now is.
+    let is_tail = |inst| has_frames && func.opcode(inst) == Opcode::Call && func.call_info(inst).tail == TailKind::Tail;
+    find_insts(func, is_tail).into_iter().for_each(|call| func.call_info_mut(call).tail = TailKind::None);
     func.apply_replacements();
     Ok(())
 }

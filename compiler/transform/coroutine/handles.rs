@@ -3,8 +3,8 @@
 use super::{DESTROY, HEADER, RESUME, WORD};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Align, Builder, CallInfo, Convention, Function, Global, GlobalId, IntPredicate, Intrinsic, Linkage, Module, Type,
-    Value, Values,
+    Align, Builder, CallInfo, Convention, Function, Global, GlobalId, IntPredicate, Intrinsic, Linkage, MemoryAccess,
+    Module, Opcode, Type, Value, Values,
 };
 use crate::transform::calls::{Target, retarget};
 use crate::transform::edit::{find_insts, replace_inst};
@@ -15,9 +15,11 @@ pub fn entry_call(module: &Module) -> CallInfo {
     CallInfo { signature, convention: Convention::FAST, ..CallInfo::default() }
 }
 
+/// The load is volatile so that no pass makes the call direct, which the entries are promised it never is.
 pub fn load_entry(builder: &mut Builder, handle: Value, offset: i64) -> Value {
     let address = builder.ptr_offset(handle, offset);
-    builder.load(Type::PTR, address, WORD)
+    let access = MemoryAccess { volatile: true, ..MemoryAccess::plain(WORD) };
+    builder.inst(Opcode::Load, Type::PTR, &[address], access.to_bits())
 }
 
 /// Declares a local function that a frame can point to, whose other properties are those of `model`.

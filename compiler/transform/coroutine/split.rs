@@ -9,7 +9,8 @@ use super::{DESTROY, RESUME, Storage, WORD};
 use crate::analysis::ControlFlow;
 use crate::error::Result;
 use crate::ir::{
-    Align, Block, Builder, FnFlags, Function, Global, GlobalId, Intrinsic, Module, Opcode, TailKind, Type, Value,
+    Align, Block, Builder, FnAttrs, FnFlags, Function, Global, GlobalId, Intrinsic, Module, Opcode, TailKind, Type,
+    Value,
 };
 use crate::transform::dead_code::remove_trivial_params;
 use crate::transform::demote::isolate_results;
@@ -61,6 +62,7 @@ fn declare(module: &Module, coroutine: GlobalId, entry: Entry, storage: Storage)
     let mut attrs = module.attrs(original.attrs).clone();
     attrs.flags = attrs.flags.without(FnFlags::PRESPLIT_COROUTINE | FnFlags::ALWAYS_INLINE | FnFlags::NO_RETURN);
     attrs.memory = Default::default();
+    attrs.set_string(FnAttrs::CALLED_THROUGH_POINTERS, "");
     declare_entry(module, &name, &Global { attrs: module.intern_attrs(&attrs), ..original.clone() })
 }
 

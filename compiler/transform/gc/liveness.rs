@@ -10,7 +10,7 @@ use crate::transform::lists::{Links, Lists};
 /// A position after every instruction of a block.
 const END: u32 = u32::MAX;
 
-/// For each safepoint, the values that `wanted` accepts and that are read after it. An invoke's edges have no arguments.
+/// For each safepoint, the values that `wanted` accepts and are read after it. Invokes must have no edge arguments.
 pub fn live_across(
     func: &Function,
     graph: &Graph,

@@ -9,8 +9,7 @@ use cranelift_entity::EntitySet;
 use super::Strategy;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Align, Block, Builder, Flags, FnFlags, Function, Global, GlobalId, Intrinsic, Linkage, Module, Opcode, Type, Value,
-    Values,
+    Align, Builder, Flags, FnFlags, Function, Global, GlobalId, Intrinsic, Linkage, Module, Opcode, Type, Value, Values,
 };
 use crate::transform::calls::is_lifetime_marker;
 use crate::transform::edit::{
@@ -139,7 +138,7 @@ fn catch_exceptions(module: &Module, func: &mut Function) -> Result<()> {
     }
     let personality = || module.declare_function("__gcc_personality_v0", module.types.function(Type::I32, &[], true));
     adopt_personality(module, func, personality);
-    let pad: Block = func.add_block();
+    let pad = func.add_block();
     let mut builder = Builder::at_end(module, func, pad);
     let exception = builder.inst(Opcode::LandingPad, module.types.structure(&[Type::PTR, Type::I32], false)?, &[], 0);
     builder.func.set_flags(exception, Flags::CLEANUP);

@@ -1,9 +1,10 @@
-//! The last word on a function's allocas: which of them share their room, and which lie under a stack protector's guard.
+//! The last word on a function's allocas: which share their room, and which lie under a stack protector's guard.
 
 mod protector;
 mod sharing;
 
 use protector::Protection;
+pub use protector::check_at_exits;
 
 use super::edit::is_fixed_alloca;
 use crate::error::Result;

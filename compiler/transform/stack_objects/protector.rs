@@ -14,6 +14,7 @@ use crate::ir::{
 };
 use crate::transform::calls::{call_intrinsic, is_lifetime_marker};
 use crate::transform::edit::{all_insts, at_entry, exits, find_insts, home, is_fixed_alloca, replace_inst};
+use crate::transform::objects::{Exposure, Objects};
 
 const GUARD_ALIGN: Align = Align::from_log2(3);
 const DEFAULT_BUFFER_BYTES: u64 = 8;
@@ -87,7 +88,7 @@ impl Protection {
         let is_needed = self.level == Level::Always
             || !arrays.is_empty()
             || all_insts(func).any(is_dynamic)
-            || self.level == Level::Strong && lets_address_out(func);
+            || self.level == Level::Strong && lets_address_out(module, func);
         if !is_needed {
             return Ok(());
         }
@@ -116,22 +117,9 @@ fn named_in_records(func: &Function) -> SecondaryMap<Value, bool> {
     named
 }
 
-/// Whether an alloca, or a field of one, is used other than to load or store there.
-fn lets_address_out(func: &Function) -> bool {
-    let is_alloca = |value| func.opcode(value) == Opcode::Alloca;
-    let is_local = |&value: &Value| {
-        is_alloca(value) || func.opcode(value) == Opcode::GetElementPtr && is_alloca(func.operands(value)[0])
-    };
-    let escapes_through = |inst| {
-        let operands = func.operands(inst);
-        match func.opcode(inst) {
-            Opcode::Load | Opcode::Store => operands[1..].iter().any(is_local),
-            Opcode::GetElementPtr if is_alloca(operands[0]) => !operands[1..].iter().all(|&it| func.is_constant(it)),
-            _ => !is_lifetime_marker(func, inst) && operands.iter().any(is_local),
-        }
-    };
-    let passes_on = |block| func.edges(block).iter().any(|&edge| func.edge_args(edge).iter().any(is_local));
-    all_insts(func).any(escapes_through) || func.blocks().any(passes_on)
+/// Whether some access to an alloca can't be seen to stay inside it.
+fn lets_address_out(module: &Module, func: &Function) -> bool {
+    Objects::find(module, func).all.iter().any(|object| object.exposure > Exposure::Pinned)
 }
 
 /// Makes one alloca of the arrays and the guard, sets the guard, and gives its address.
@@ -162,7 +150,8 @@ fn gather(module: &Module, func: &mut Function, arrays: &[(Risk, Value)]) -> Res
     Ok(guard)
 }
 
-fn check_at_exits(module: &Module, func: &mut Function, guard: Value) {
+/// Compares the word at `guard` with the secret on each way out of the function.
+pub fn check_at_exits(module: &Module, func: &mut Function, guard: Value) {
     let exits = exits(func);
     if exits.is_empty() {
         return;

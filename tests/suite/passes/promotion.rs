@@ -99,7 +99,8 @@ fn program() -> String {
     let mut generator = Generator { random: Rng::with_seed(0), text: String::new(), bytes: [[0; SIZE]; OBJECTS] };
     (0..SEEDS).for_each(|seed| generator.function(seed));
     let mut text = generator.text;
-    text += "@format = constant [4 x i8] c\"%d\\0A\\00\"\ndeclare i32 @printf(ptr, ...)\ndeclare i32 @memcmp(ptr, ptr, i64)\n";
+    text += "@format = constant [4 x i8] c\"%d\\0A\\00\"\n";
+    text += "declare i32 @printf(ptr, ...)\ndeclare i32 @memcmp(ptr, ptr, i64)\n";
     text += "define i32 @main() {\n";
     for seed in 0..SEEDS {
         writeln!(text, "call void @f{seed}(ptr @data{seed})").unwrap();
@@ -120,4 +121,27 @@ fn pieces_of_allocas_hold_the_same_bytes() {
         assert!(!demoted.contains(" phi "));
         assert_eq!(workspace.run(&demoted, &["-O0"]), all_equal);
     });
+}
+
+/// Recursion would overflow the stack here, and a stored dominance frontier would have 200 million entries.
+#[test]
+fn a_deep_nest_of_loops_gets_one_phi_each() {
+    const DEPTH: usize = 20_000;
+    let mut text = String::from("define void @f(i64 %limit) {\n");
+    for level in 0..DEPTH {
+        writeln!(
+            text,
+            "%count{level} = alloca i64\nstore i64 0, ptr %count{level}\nbr label %head{level}\nhead{level}:"
+        )
+        .unwrap();
+    }
+    for level in (0..DEPTH).rev() {
+        writeln!(text, "%old{level} = load i64, ptr %count{level}\n%new{level} = add i64 %old{level}, 1").unwrap();
+        writeln!(text, "store i64 %new{level}, ptr %count{level}\n%more{level} = icmp ult i64 %new{level}, %limit")
+            .unwrap();
+        writeln!(text, "br i1 %more{level}, label %head{level}, label %done{level}\ndone{level}:").unwrap();
+    }
+    let mut module = cairn::llvm::read_module(text + "ret void\n}\n").unwrap();
+    let promoted = cairn::run_ir_passes(&mut module, &["mem2reg"], None).unwrap();
+    assert_eq!(promoted.matches(" = phi ").count(), DEPTH);
 }

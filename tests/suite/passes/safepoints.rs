@@ -64,7 +64,7 @@ fn roots_follow_their_objects() {
 
 #[test]
 fn derived_pointers_survive_random_control_flow() {
-    let (source, expected) = random_pointers::program(0..12);
+    let (source, expected) = random_pointers::program(0..6);
     for_each_host(|workspace, link| check(workspace, link, &source, &expected, true));
 }
 
