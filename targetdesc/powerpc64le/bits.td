@@ -113,6 +113,14 @@ class InsertInZero<dag from, dag mask>
 def : InsertInZero<(zext GPR32:$a), (same 0xffffffff)>;
 def : InsertInZero<(and GPR64:$a, low_mask:$mask), (same $mask)>;
 def : InsertInZero<(zext (and GPR32:$a, low_mask:$mask)), (same $mask)>;
+// A field of a word as a scaled index, which these kinds keep inside the low word.
+def short_low_mask : Imm<!strconcat(uimm16.Fits, " && ", low_mask.Fits)>;
+class ScaledField<dag from, dag mask>
+  : DoubleField<(shl (zext from), Between<0, 7>:$scale),
+                (ROTATE_AND_MASK $a, (masked (difference $scale, $k), 31), (shifted_left mask, $scale))>;
+def : ScaledField<(and WordRightShift, short_low_mask:$mask), (masked $mask, (word_shifted_right -1, $k))>;
+def : ScaledField<(lshr GPR32:$a, Between<7, 31>:$k), (word_shifted_right -1, $k)>;
+
 def SHIFT_AND_MASK : Macro<(outs GPR64:$d), (ins GPR64:$a, uimm6:$k, double_run:$mask),
   (when (is_run_from $mask, $k), (RLDIC $d, $a, $k, (leading_zeros $mask)),
     (seq (RLDICR $d, $a, $k, (difference 63, (greatest $k, (lowest_one $mask)))),

@@ -43,7 +43,6 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
   let Jump = B;
   let Nops = [NOP];
   let FloatConditions = [foeq, fune, folt, fuge, fogt, fule, fole, fugt, foge, fult, fone, fueq, ford, funo];
-  let LoopAlign = 4;
   let InstAlign = 4;
 
   let Absolute64 = addr64;

@@ -2,6 +2,7 @@
 //!
 //! `CAIRN_SEEDS=count` tries more programs than the usual few.
 
+mod conventions;
 mod program;
 mod types;
 
