@@ -22,7 +22,7 @@ def PreserveMost : Standard<["preserve_mostcc"], [MostIntegers, LowHalves]>;
 def PreserveAll : Standard<["preserve_allcc"], [MostIntegers, Kept<f128, Span<"V", 8, 31>.Regs>]>;
 
 // Arguments start in the registers that a C function preserves, so they stay put across calls to one.
-defvar PreserveNoneArguments = !listconcat(Span<"X", 20, 28>.Regs, IntegerArguments, Span<"X", 10, 14>.Regs, [X9]);
+defvar PreserveNoneArguments = !listconcat(Span<"X", 20, 28>.Regs, IntegerArguments, Span<"X", 10, 14>.Regs, [X9, X15]);
 def PreserveNone : Standard<["preserve_nonecc"], [Kept<i64, [X29]>],
                             [ArgumentRule<[i32, i64], PreserveNoneArguments>, InVectorRegisters]>;
 
