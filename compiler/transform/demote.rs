@@ -45,15 +45,20 @@ pub fn after_definition(func: &Function, value: Value, slot: Value) -> Value {
 
 /// Stores each value that has a slot where it is defined, and loads it at each use.
 pub fn demote(module: &Module, func: &mut Function, slots: &Slots) {
-    demote_uses(module, func, slots, |_, _| true);
+    demote_uses(module, func, slots, |_, _, _| true);
 }
 
 /// The same, but loads only for the pairs of value and user that `reloads` accepts. An edge's user is its terminator.
-pub fn demote_uses(module: &Module, func: &mut Function, slots: &Slots, reloads: impl Fn(Value, Value) -> bool) {
+pub fn demote_uses(
+    module: &Module,
+    func: &mut Function,
+    slots: &Slots,
+    reloads: impl Fn(&Function, Value, Value) -> bool,
+) {
     // Parallel edges must have equal arguments, so a user loads each value once.
     let mut loaded = SecondaryMap::<Value, Option<(Value, Value)>>::new();
     let mut read = |func: &mut Function, value: Value, user: Value| {
-        let Some(slot) = slots[value].expand().filter(|_| reloads(value, user)) else { return value };
+        let Some(slot) = slots[value].expand().filter(|_| reloads(func, value, user)) else { return value };
         let earlier = loaded[value].filter(|entry| entry.0 == user);
         let load = earlier.map_or_else(|| load_slot(&mut Builder::before(module, func, user), slot), |entry| entry.1);
         loaded[value] = Some((user, load));

@@ -2,7 +2,7 @@
 
 use super::dead_code::{remove_dead_code, remove_trivial_params};
 use super::edit::{find_dominators, prune_blocks};
-use super::simplify::{control_flow, numbering};
+use super::simplify::{control_flow, numbering, straighten};
 use super::{coroutine, demote, gc, inline, promote, safe_stack, sroa};
 use crate::analysis::ControlFlow;
 use crate::error::Result;
@@ -106,7 +106,7 @@ impl Pass {
             Pass::ControlFlow => {
                 control_flow::fold_branches(module, func);
                 prune_blocks(module, func, &mut flow.graph);
-                control_flow::shorten_paths(module, func, &mut flow.graph);
+                straighten(module, func, flow);
             }
             Pass::Coroutines => coroutine::lower_coroutines(module, func, flow, false)?,
             Pass::ElideCoroutines => coroutine::lower_coroutines(module, func, flow, true)?,

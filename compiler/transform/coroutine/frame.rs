@@ -173,7 +173,7 @@ impl Frame {
         }
         let is_stale =
             |value, user| !self.epochs.knows(user) || self.epochs.defining(value) != self.epochs.reading(user);
-        demote_uses(module, func, &slots, |value, user| reloads && is_stale(value, user));
+        demote_uses(module, func, &slots, |_, value, user| reloads && is_stale(value, user));
         let objects = Objects::find(module, func);
         Mover { module, func, objects, fields, begin, early: EntitySet::new() }.run(dominators);
     }

@@ -10,7 +10,7 @@ use crate::transform::edit::{ValueList, blocks_of, prune_blocks, redirect, reope
 
 /// An edge is led past at most this many blocks, each with at most this many edges and parameters.
 const MOST_HOPS: usize = 4;
-const MOST_CHOICES: usize = 16;
+pub const MOST_CHOICES: usize = 16;
 
 /// The edge that a block's terminator takes if its operand is `condition`.
 pub fn taken_edge(func: &Function, block: Block, condition: Value) -> Option<Edge> {
