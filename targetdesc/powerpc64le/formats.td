@@ -7,7 +7,7 @@ class DForm<int primary, dag first, dag second, dag immediate> {
 class XForm<int primary, dag first, dag second, dag third, int extended, int records = 0> {
   dag Bits = (cat (u6 primary), (u5 first), (u5 second), (u5 third), (u10 extended), (u1 records));
 }
-// VSX keeps the sixth bit of each register's number at the end. The sources of a unary operation are (same 0) and $b.
+// VSX keeps the sixth bit of each register's number at the end.
 class XXForm<dag a, dag b, int extended> {
   dag Bits = (cat (u6 60), (u5 $d), (u5 a), (u5 b), (u8 extended), (cut a, 5, 5), (cut b, 5, 5), (cut $d, 5, 5));
 }
