@@ -32,12 +32,6 @@ pub struct Cut {
     searches: u32,
 }
 
-enum Outcome {
-    Satisfied,
-    Blocked,
-    Enclosed,
-}
-
 impl Cut {
     pub fn reset(&mut self, nodes: usize) {
         let node = Node { gain: 0.0, first_arc: NONE, seen_in: 0, reached_by: NONE, in_register: false };
@@ -70,7 +64,7 @@ impl Cut {
         let mut saved = 0.0;
         for root in 0..self.nodes.len() {
             while self.nodes[root].gain > 0.0 && !self.nodes[root].in_register {
-                if let Outcome::Enclosed = self.search(root as u32, budget) {
+                if !self.search(root as u32, budget) {
                     self.queue.iter().for_each(|&node| self.nodes[node as usize].in_register = true);
                 }
                 if *budget < 0 {
@@ -82,44 +76,55 @@ impl Cut {
         Some(saved)
     }
 
-    fn search(&mut self, root: u32, budget: &mut i64) -> Outcome {
+    /// Pushes flow to the sinks that it finds, nearest first, and returns whether there were any.
+    fn search(&mut self, root: u32, budget: &mut i64) -> bool {
         self.searches += 1;
-        self.nodes[root as usize].seen_in = self.searches;
+        (self.nodes[root as usize].seen_in, self.nodes[root as usize].reached_by) = (self.searches, NONE);
         self.queue.clear();
         self.queue.push(root);
-        let mut next = 0;
-        while let Some(&node) = self.queue.get(next) {
+        let (mut next, mut has_found) = (0, false);
+        while let Some(&node) = self.queue.get(next).filter(|_| *budget >= 0) {
             next += 1;
-            let mut index = self.nodes[node as usize].first_arc;
+            let Node { first_arc: mut index, reached_by, .. } = self.nodes[node as usize];
+            if self.arcs.get(reached_by as usize).is_some_and(|arc| arc.capacity <= 0.0) {
+                continue;
+            }
             while let Some(&arc) = self.arcs.get(index as usize) {
                 *budget -= 1;
                 let to = &mut self.nodes[arc.to as usize];
                 if arc.capacity > 0.0 && to.seen_in != self.searches && !to.in_register {
                     (to.seen_in, to.reached_by) = (self.searches, index);
                     self.queue.push(arc.to);
-                    if to.gain < 0.0
-                        && let Some(outcome) = self.push_flow(root, arc.to, budget)
-                    {
-                        return outcome;
+                    if to.gain < 0.0 {
+                        has_found = true;
+                        let has_flowed = self.push_flow(root, arc.to, budget);
+                        if self.nodes[root as usize].gain <= 0.0 {
+                            return true;
+                        } else if !has_flowed {
+                            self.queue.pop();
+                            break;
+                        }
                     }
                 }
                 index = arc.next;
             }
         }
-        Outcome::Enclosed
+        has_found
     }
 
-    /// Sends what it can along the search's path. The search may go on if only `sink` was the limit.
-    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) -> Option<Outcome> {
-        let mut narrowest = f32::INFINITY;
+    /// Sends what it can along the search's path, and returns whether that was anything.
+    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) -> bool {
+        let mut flow = self.nodes[root as usize].gain.min(-self.nodes[sink as usize].gain);
         let mut node = sink;
         while node != root {
             let arc = self.nodes[node as usize].reached_by as usize;
-            narrowest = narrowest.min(self.arcs[arc].capacity);
+            flow = flow.min(self.arcs[arc].capacity);
+            if flow <= 0.0 {
+                return false;
+            }
             node = self.arcs[arc ^ 1].to;
             *budget -= 1;
         }
-        let flow = narrowest.min(self.nodes[root as usize].gain).min(-self.nodes[sink as usize].gain);
         node = sink;
         while node != root {
             let arc = self.nodes[node as usize].reached_by as usize;
@@ -129,10 +134,6 @@ impl Cut {
         }
         self.nodes[sink as usize].gain += flow;
         self.nodes[root as usize].gain -= flow;
-        if self.nodes[root as usize].gain <= 0.0 {
-            Some(Outcome::Satisfied)
-        } else {
-            (flow == narrowest).then_some(Outcome::Blocked)
-        }
+        true
     }
 }

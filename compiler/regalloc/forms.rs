@@ -49,6 +49,7 @@ pub fn is_repeatable(func: &Function, inst: &Inst) -> bool {
 }
 
 /// The inputs that an instruction can swap.
+#[inline]
 fn commute(target: &Target, inst: &Inst, pool: &[Operand]) -> Option<Commute> {
     let info = &target[inst.opcode];
     let commute = info.commute?;

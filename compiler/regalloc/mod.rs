@@ -93,7 +93,7 @@ impl Allocator {
             budget: 0,
         };
         assigner.run(&mut self.regions)?;
-        pieces.settle(registers, matrix, webs);
+        pieces.settle(registers, matrix, values, webs);
         self.slots.assign(func, values, webs, layout.end(), stats);
 
         if webs.list.iter().any(|web| web.slot.is_some()) {

@@ -4,7 +4,7 @@ use super::Run;
 use super::layout::Span;
 use super::matrix::{Hazard, Matrix};
 use super::registers::{Mask, Registers};
-use super::values::Backing;
+use super::values::{Backing, MANY_READS, Values};
 use super::webs::{Held, Webs};
 
 /// What happens to a piece that finds no register. A piece's parts come later in this list, or are smaller.
@@ -92,13 +92,18 @@ impl Pieces {
     }
 
     /// Tells each web which registers hold it.
-    pub fn settle(&mut self, registers: &Registers, matrix: &Matrix, webs: &mut Webs) {
+    pub fn settle(&mut self, registers: &Registers, matrix: &Matrix, values: &Values, webs: &mut Webs) {
         self.parts.clear();
         for piece in &self.list {
             let Some(bit) = piece.bit else { continue };
             let register = registers.bank(piece.bank).members[usize::from(bit)];
-            if piece.generation == 0 && webs.list[piece.web as usize].backing != Backing::Recipe {
-                webs.list[piece.web as usize].register = Some(register);
+            let web = &mut webs.list[piece.web as usize];
+            let is_read_while_dead = || {
+                web.backing == Backing::Recipe
+                    && values[values.segments[web.segments.start as usize].value].reads == MANY_READS
+            };
+            if piece.generation == 0 && !is_read_while_dead() {
+                web.register = Some(register);
             } else {
                 let spans = &self.spans[piece.spans.range()];
                 self.parts.extend(spans.iter().map(|&span| (piece.web, Held { span, register })));

@@ -6,11 +6,14 @@
 use super::layout::{Layout, Point, Span, gap_after};
 use super::matrix::{Hazard, Matrix};
 use super::registers::Registers;
-use super::values::{Access, Affinity, Backing, Use, Values, Wish};
+use super::values::{Access, Affinity, Backing, MANY_READS, Use, Values, Wish};
 use super::{NONE, forms};
 use crate::analysis::Node;
 use crate::mir::{Function, Inst, PointerKind, Traits};
 use crate::target::{Body, Constraint, MBlock, Opcode, Operand, PReg, Role, Ty, VReg};
+
+/// A constant for an edge that is taken less often than this is made on the edge, not before the branch.
+const RARE_EDGE: f32 = 0.05;
 
 pub fn scan(func: &mut Function, registers: &Registers, layout: &Layout, values: &mut Values, matrix: &mut Matrix) {
     values.reset(func.vregs.iter().map(|(value, info)| (value, info.ty)));
@@ -254,9 +257,11 @@ impl Scanner<'_> {
 
     fn edges(&mut self, block: Node) {
         let edges = self.func.blocks[MBlock::from_u32(block)].edges.clone();
-        let branches = edges.len() > 1;
+        // In the entry, a constant would displace an argument before the function knows that it needs a frame.
+        let branches = edges.len() > 1 && self.block.start > 0;
         for (index, edge) in edges.zip(self.layout.graph.outgoing(block)) {
             self.frequency = self.layout.edge_frequency(edge);
+            let is_early = branches && self.layout.graph.probability(edge) >= RARE_EDGE;
             let params = self.func.blocks[self.func.edges[index as usize].to].params.clone();
             for (arg, param) in self.func.edges[index as usize].args.clone().zip(params) {
                 let from = self.values[self.func.vreg_lists[arg as usize]].alias;
@@ -264,7 +269,7 @@ impl Scanner<'_> {
                 let to = self.func.vreg_lists[param as usize];
                 let moved = Use { partner: to.into(), ..plain_use(self.block.end - 1, from, Access::CopyOut) };
                 // A constant that is made right in the parameter's register may save a block on the edge.
-                if branches && self.is_local_constant(from) {
+                if is_early && self.is_local_constant(from) {
                     self.read(moved)
                 } else {
                     self.copy_out(moved)
@@ -307,7 +312,7 @@ impl Scanner<'_> {
             value.start >= self.block.start || matches!(info.body, Body::Pseudo) || info.remat
         };
         if moved.point < value.start || value.backing == Backing::Recipe && is_cheap() {
-            self.values[moved.value].reads = u8::MAX;
+            self.values[moved.value].reads = MANY_READS;
         } else {
             self.read(moved);
         }

@@ -8,6 +8,9 @@ use super::layout::{Point, Span, gap_after};
 use super::{NONE, Run};
 use crate::target::{ClassId, PReg, Slot, Ty, VReg};
 
+/// The count of reads of a value that has too many to count, or some at points where it is not live.
+pub const MANY_READS: u8 = u8::MAX;
+
 /// Where a value is while it is in no register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backing {
@@ -36,7 +39,7 @@ pub struct Value {
     /// The register that holds it until `start`.
     pub arrives_in: Option<PReg>,
     pub ty: Ty,
-    /// Saturates.
+    /// Up to [`MANY_READS`].
     pub reads: u8,
     /// A stack map names it.
     pub is_recorded: bool,

@@ -27,7 +27,7 @@ pub struct Web {
     pub is_collected_in_registers: bool,
     /// The register that one of its pieces got last, as a bit of the bank.
     pub latest: Option<u8>,
-    /// Set if one register holds it throughout, and it is no recipe.
+    /// Set if one register holds it at every point at which it is read.
     pub register: Option<PReg>,
     /// Otherwise where registers hold it: in `Webs::held`, in order.
     pub held: Run,
@@ -94,7 +94,10 @@ impl Webs {
         values.edge_affinities.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
         for index in 0..values.edge_affinities.len() {
             let Affinity { to, from, frequency, .. } = values.edge_affinities[index];
-            if self.join(values, to, from) {
+            // A constant that is made just for this move has nothing to lose.
+            let source = &values[from];
+            let is_free = source.backing == Backing::Spilled || source.reads == 1 && source.global == NONE;
+            if is_free && self.join(values, to, from) {
                 joined += 1;
             } else {
                 let (first, total) = &mut self.copied_from[to.as_u32() as usize];
@@ -103,10 +106,10 @@ impl Webs {
         }
         for index in 0..values.inst_affinities.len() {
             let Affinity { to, from, or_from, .. } = values.inst_affinities[index];
-            let or_from = or_from.expand();
+            let [from, or_from] = [Some(from), or_from.expand()]
+                .map(|input| input.filter(|&input| values[input].backing == Backing::Spilled));
             let is_joined = or_from.is_some_and(|other| self.find(other) == self.find(to))
-                || self.join(values, to, from)
-                || or_from.is_some_and(|other| self.join(values, to, other));
+                || [from, or_from].into_iter().flatten().any(|input| self.join(values, to, input));
             joined += u64::from(is_joined);
         }
         joined
@@ -128,14 +131,11 @@ impl Webs {
         if large == small {
             return true;
         }
-        // A constant that is made just for this move has nothing to lose.
-        let source = &values[from];
-        let may_lose_backing = source.backing == Backing::Spilled || source.reads == 1 && source.global == NONE;
         let Some(ty) = common_type(self.groups[large].ty, self.groups[small].ty) else { return false };
         if self.groups[large].segment_count < self.groups[small].segment_count {
             (large, small) = (small, large);
         }
-        if !may_lose_backing || self.groups[small].segment_count == 0 {
+        if self.groups[small].segment_count == 0 {
             return false;
         }
         let added = self.flatten(small, &mut values.segments);

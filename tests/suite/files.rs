@@ -7,6 +7,7 @@
 //! ; refuse: FLAGS      compile, expecting exit status 1 and a message
 //! ; check: TEXT        the output has this next, after the last match; runs of blanks count as one
 //! ; not: TEXT          the output doesn't have this anywhere
+//! ; stats: COUNTER     `-O2 --stats` counts this at least once
 //! ; targets: NAMES     only for these
 //! ```
 //!
@@ -45,6 +46,11 @@ fn print_what_they_should() {
             } else if key == "check" {
                 let found = output[position..].find(&wanted);
                 position += wanted.len() + found.unwrap_or_else(|| panic!("`{wanted}` doesn't come next in\n{output}"));
+            } else if key == "stats" {
+                let run = workspace.compiler().args(["-O2", "--stats", "case.ll", "-o", "case.o"]).finish();
+                let counts = squeeze(&String::from_utf8_lossy(&run.stderr));
+                let count = counts.lines().find_map(|line| line.strip_suffix(&wanted)?.trim().parse::<u64>().ok());
+                assert!(count > Some(0), "`{wanted}` is not counted in\n{counts}");
             } else if key == "not" {
                 assert!(!output.contains(&wanted), "`{wanted}` is in\n{output}");
             }

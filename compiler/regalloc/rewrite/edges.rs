@@ -27,12 +27,15 @@ impl Rewriter<'_> {
     /// Returns whether the edge has moves, which are then the sequencer's steps.
     fn sequence_edge(&mut self, edge: Edge) -> bool {
         let (layout, places) = (self.allocation.layout, self.allocation.places);
+        let params = self.func.blocks[MBlock::from_u32(layout.graph.target(edge))].params.clone();
+        if params.is_empty() && self.allocation.transfers.on_edges.is_empty() {
+            return false;
+        }
         let last = layout.block(layout.graph.source(edge)).span.end - 1;
         let first = layout.block(layout.graph.target(edge)).span.start;
         for transfer in self.allocation.transfers.on_edge(edge) {
             self.add_move(transfer.value, last, transfer.owner, transfer.to);
         }
-        let params = self.func.blocks[MBlock::from_u32(layout.graph.target(edge))].params.clone();
         for (arg, param) in self.func.edges[self.edge_index(edge)].args.clone().zip(params) {
             let (arg, param) = (self.func.vreg_lists[arg as usize], self.func.vreg_lists[param as usize]);
             let web = places.values[param].web;

@@ -15,7 +15,7 @@ use super::values::Backing;
 use super::{NONE, Stats};
 use crate::analysis::Node;
 use crate::mir::{Function, Inst, Traits};
-use crate::target::{Commute, Constraint, MBlock, Opcode, Operand, OperandKind, PReg, RegSet, Role, Slot, VReg};
+use crate::target::{Commute, Constraint, MBlock, Opcode, Operand, OperandKind, PReg, RegSet, Role, Slot, Ty, VReg};
 
 /// The decisions that the rewrite carries out.
 #[derive(Clone, Copy)]
@@ -204,12 +204,52 @@ impl Rewriter<'_> {
         self.push(Inst { opcode, traits, operand_count: 0, first_operand: 0, site, origin }, first, None);
     }
 
+    #[inline]
     fn instruction(&mut self, index: u32, at: Point) {
+        let (inst, first) = (self.func.insts[index as usize], self.out.operands.len());
+        if self.place_settled_operands(&inst, at) {
+            self.flush(at, RegSet::EMPTY);
+            self.out.insts.push(Inst { first_operand: first as u32, ..inst });
+            self.out.sources.push(Some(index));
+            self.finish_instruction(&inst, at);
+        } else {
+            self.out.operands.truncate(first);
+            self.unsettled_instruction(index, at);
+        }
+    }
+
+    /// Appends the operands of an instruction. Returns whether, as with most, they are all in the right registers.
+    #[inline]
+    fn place_settled_operands(&mut self, inst: &Inst, at: Point) -> bool {
+        let (places, operands) = (self.allocation.places, self.func.operands_of(inst));
+        let whole = |value: VReg| places.webs.list.get(places.values[value].web as usize).and_then(|web| web.register);
+        let mut is_settled = inst.opcode != Opcode::COPY && inst.opcode != Opcode::UNDEFINED;
+        self.out.operands.extend(operands.iter().map(|&operand| {
+            let Operand::Virtual(value, role, constraint) = operand else { return operand };
+            let register = match (constraint, role) {
+                (Constraint::Class(_) | Constraint::Anywhere, _) => whole(value),
+                (Constraint::Fixed(register), Role::Def | Role::EarlyDef) => Some(register),
+                _ if at <= places.values[value].start => None,
+                (Constraint::Fixed(register), _) => whole(value).filter(|&own| own == register),
+                (Constraint::Tied(output), _) => match operands[usize::from(output)] {
+                    Operand::Virtual(output, _, Constraint::Class(_)) => {
+                        whole(value).filter(|&own| whole(output) == Some(own))
+                    }
+                    _ => None,
+                },
+            };
+            is_settled &= register.is_some();
+            register.map_or(operand, Operand::Reg)
+        }));
+        is_settled
+    }
+
+    fn unsettled_instruction(&mut self, index: u32, at: Point) {
         let mut inst = self.func.insts[index as usize];
         if inst.opcode == Opcode::COPY || inst.opcode == Opcode::UNDEFINED {
             return self.pseudo(&inst, at);
         }
-        let first = self.out.operands.len();
+        let mut first = self.out.operands.len();
         let loose_tie = forms::loose_tie(self.func.target, &inst, &self.func.operands);
         let Some(left) = self.place_operands(&inst, at, loose_tie.is_some()) else {
             self.stats.dead_definitions += 1;
@@ -231,7 +271,6 @@ impl Rewriter<'_> {
         }
         let mut end = self.out.operands.len();
         self.flush(at, in_use);
-        let mut first = first;
         if let Some(in_memory) = left.in_memory {
             first = self.fold(&mut inst, first, in_memory, loose_tie);
             end = self.out.operands.len();
@@ -243,6 +282,7 @@ impl Rewriter<'_> {
         self.finish_instruction(&inst, at);
     }
 
+    #[inline]
     fn finish_instruction(&mut self, inst: &Inst, at: Point) {
         if inst.traits.has(Traits::FLAGS_ARE_READ) {
             self.flags_are_live = true;
@@ -408,7 +448,7 @@ impl Rewriter<'_> {
         let operands = [self.out.operands[first], self.out.operands[first + 1]];
         self.out.operands.truncate(first);
         self.flush(at, RegSet::EMPTY);
-        let opcode = self.allocation.registers.keeping(ty.unwrap_or(crate::target::Ty::I64)).storage.copy;
+        let opcode = self.allocation.registers.keeping(ty.unwrap_or(Ty::I64)).storage.copy;
         let first = self.out.operands.len();
         self.out.operands.extend(operands);
         self.push(Inst { opcode, ..*inst }, first, Some(self.allocation.layout.inst_at(at) as u32));
