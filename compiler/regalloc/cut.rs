@@ -94,14 +94,19 @@ impl Cut {
                 let to = &mut self.nodes[arc.to as usize];
                 if arc.capacity > 0.0 && to.seen_in != self.searches && !to.in_register {
                     (to.seen_in, to.reached_by) = (self.searches, index);
-                    self.queue.push(arc.to);
                     if to.gain < 0.0 {
                         has_found = true;
-                        let has_flowed = self.push_flow(root, arc.to, budget);
+                        self.push_flow(root, arc.to, budget);
                         if self.nodes[root as usize].gain <= 0.0 {
                             return true;
-                        } else if !has_flowed {
-                            self.queue.pop();
+                        }
+                    }
+                    if self.nodes[arc.to as usize].gain >= 0.0 {
+                        self.queue.push(arc.to);
+                    } else {
+                        // Other arcs may bring it more, but this node has no more to give if its own way in is full.
+                        self.nodes[arc.to as usize].seen_in = 0;
+                        if self.arcs[index as usize].capacity > 0.0 {
                             break;
                         }
                     }
@@ -112,15 +117,15 @@ impl Cut {
         has_found
     }
 
-    /// Sends what it can along the search's path, and returns whether that was anything.
-    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) -> bool {
+    /// Sends what it can along the search's path.
+    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) {
         let mut flow = self.nodes[root as usize].gain.min(-self.nodes[sink as usize].gain);
         let mut node = sink;
         while node != root {
             let arc = self.nodes[node as usize].reached_by as usize;
             flow = flow.min(self.arcs[arc].capacity);
             if flow <= 0.0 {
-                return false;
+                return;
             }
             node = self.arcs[arc ^ 1].to;
             *budget -= 1;
@@ -134,6 +139,5 @@ impl Cut {
         }
         self.nodes[sink as usize].gain += flow;
         self.nodes[root as usize].gain -= flow;
-        true
     }
 }

@@ -36,10 +36,10 @@ pub fn plain_copy(inst: &Inst, pool: &[Operand]) -> Option<(VReg, VReg)> {
 }
 
 /// Whether an instruction without virtual inputs can be dropped, and run again in any gap.
-pub fn is_repeatable(func: &Function, inst: &Inst) -> bool {
+pub fn is_repeatable(func: &Function, inst: &Inst, loads_home: bool) -> bool {
     let info = &func.target[inst.opcode];
     inst.opcode == Opcode::UNDEFINED
-        || inst.traits.has(Traits::PURE)
+        || (loads_home || inst.traits.has(Traits::PURE))
             && inst.opcode != Opcode::COPY
             && !inst.traits.has(Traits::FLAGS_ARE_READ)
             && inst.site.is_none()

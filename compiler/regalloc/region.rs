@@ -14,7 +14,7 @@ use super::pieces::{Piece, Stage};
 use super::registers::{Mask, bits};
 use super::values::{Backing, Use, Wish};
 use super::{NONE, Run};
-use crate::analysis::{Node, refill};
+use crate::analysis::{Edge, Node, refill};
 
 /// How many of the most promising registers get a cut of their own.
 const CANDIDATES: usize = 3;
@@ -28,6 +28,8 @@ const HOT: f32 = 3.0;
 const STORE_COST: f32 = 0.8;
 /// A move away from any use costs this much more than one next to it, so that ties end in short regions.
 const DETOUR: f32 = 1.02;
+/// A move on an edge that stands apart costs this much more, for the block that it needs.
+const EDGE_BLOCK: f32 = 1.25;
 /// What holding a register that others want costs for each point that runs, in loads.
 const RENT: f32 = 1.0 / 256.0;
 /// No other register is tried once one saves this share of what that might.
@@ -73,6 +75,10 @@ impl Prices {
 pub struct Regions {
     /// The bundle at the entry and at the exit of each block. Empty until it is needed.
     bundles: Vec<u32>,
+    /// The edges that are in no bundle, in the order of their sources.
+    apart: Vec<Edge>,
+    /// Those along which the piece is live: the nodes at their ends, and their frequency.
+    bridges: Vec<(u32, u32, f32)>,
     /// For each bundle, its node in the cut.
     node_of: Vec<u32>,
     /// For each node, its bundle.
@@ -100,6 +106,16 @@ fn unite(parents: &mut [u32], a: u32, b: u32) {
     parents[a.max(b) as usize] = a.min(b);
 }
 
+/// A critical edge into or out of a loop is in no bundle, or its moves would run on every turn.
+fn stands_apart(layout: &Layout, edge: Edge) -> bool {
+    let (graph, source, target) = (&layout.graph, layout.graph.source(edge), layout.graph.target(edge));
+    let busiest = layout.block(source).frequency.max(layout.block(target).frequency);
+    layout.loops.innermost(source) != layout.loops.innermost(target)
+        && graph.outgoing(source).len() > 1
+        && graph.incoming(target).len() > 1
+        && 4.0 * layout.edge_frequency(edge) < busiest
+}
+
 impl LiveBlock {
     #[inline]
     fn probe(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, candidates: Mask) {
@@ -119,9 +135,14 @@ impl Regions {
     fn find_bundles(&mut self, layout: &Layout) {
         let count = 2 * layout.graph.node_count() as u32;
         self.bundles.extend(0..count);
+        self.apart.clear();
         for &block in &layout.order {
-            for &next in layout.graph.successors(block) {
-                unite(&mut self.bundles, 2 * block + 1, 2 * next);
+            for edge in layout.graph.outgoing(block) {
+                if stands_apart(layout, edge) {
+                    self.apart.push(edge);
+                } else {
+                    unite(&mut self.bundles, 2 * block + 1, 2 * layout.graph.target(edge));
+                }
             }
         }
         for end in 0..count {
@@ -194,6 +215,8 @@ impl Regions {
             point = info.span.end;
         }
         assigner.budget -= 4 * self.live.len() as i64;
+        self.find_bridges(assigner, piece);
+        let uses = &assigner.webs.uses;
 
         let web = &assigner.webs.list[piece.web as usize];
         let definitions = uses[web.uses.range()].iter().filter(|entry| entry.defines());
@@ -202,6 +225,28 @@ impl Regions {
             definitions: definitions.map(|entry| entry.frequency).sum(),
         };
         assigner.budget -= web.uses.len() as i64;
+    }
+
+    fn find_bridges(&mut self, assigner: &mut Assigner, piece: &Piece) {
+        let (layout, hull) = (assigner.layout, assigner.pieces.hull(piece));
+        let end_of = |&edge: &Edge| layout.block(layout.graph.source(edge)).span.end;
+        let is_live = |point| !assigner.pieces.touching(piece.spans, Span::new(point, point + 1)).is_empty();
+        let inside = &self.apart[self.apart.partition_point(|edge| end_of(edge) <= hull.start)..];
+        let inside = &inside[..inside.partition_point(|edge| end_of(edge) <= hull.end)];
+        self.bridges.clear();
+        for &edge in inside {
+            let (source, target) = (layout.graph.source(edge), layout.graph.target(edge));
+            let [from, to] = [2 * source + 1, 2 * target].map(|end| self.node_of[self.bundles[end as usize] as usize]);
+            if from != NONE
+                && to != NONE
+                && from != to
+                && is_live(end_of(&edge) - 1)
+                && is_live(layout.block(target).span.start)
+            {
+                self.bridges.push((from, to, layout.edge_frequency(edge)));
+            }
+        }
+        assigner.budget -= inside.len() as i64;
     }
 
     /// The registers that suit all of a piece's uses.
@@ -277,6 +322,14 @@ impl Regions {
     /// States the problem of holding the piece in any of some registers.
     fn pose(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, registers: Mask, rent: f32) {
         self.cut.reset(self.nodes.len());
+        for &(from, to, frequency) in &self.bridges {
+            self.cut.link(
+                from,
+                to,
+                EDGE_BLOCK * self.prices.store(frequency),
+                EDGE_BLOCK * self.prices.load * frequency,
+            );
+        }
         for live in &mut self.live {
             live.probe(assigner, grid, piece, registers);
             let (load, store) =
@@ -372,6 +425,11 @@ impl Regions {
         self.windows.clear();
         self.components.clear();
         self.components.extend(0..self.nodes.len() as u32);
+        for &(from, to, _) in
+            self.bridges.iter().filter(|bridge| self.best.in_register(bridge.0) && self.best.in_register(bridge.1))
+        {
+            unite(&mut self.components, from, to);
+        }
         for live in &self.live {
             let [arrives, leaves] = [live.entry, live.exit].map(|node| node != NONE && self.best.in_register(node));
             if arrives && leaves && live.clear & registers != 0 {

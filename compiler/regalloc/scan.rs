@@ -10,9 +10,9 @@ use super::values::{Access, Affinity, Backing, MANY_READS, Use, Values, Wish};
 use super::{NONE, forms};
 use crate::analysis::Node;
 use crate::mir::{Function, Inst, PointerKind, Traits};
-use crate::target::{Body, Constraint, MBlock, Opcode, Operand, PReg, Role, Ty, VReg};
+use crate::target::{ArgumentRule, Body, ClassId, Constraint, MBlock, Opcode, Operand, PReg, Role, Ty, VReg};
 
-/// A constant for an edge that is taken less often than this is made on the edge, not before the branch.
+/// In a loop, a constant for an edge that is taken less often than this is made on the edge, not before the branch.
 const RARE_EDGE: f32 = 0.05;
 
 pub fn scan(func: &mut Function, registers: &Registers, layout: &Layout, values: &mut Values, matrix: &mut Matrix) {
@@ -100,7 +100,7 @@ impl Scanner<'_> {
         }
         let first = inst.first_operand as usize;
         let mut outputs = 0..0;
-        let mut tied_inputs = 0;
+        let mut tied = None;
         let mut inputs = 0;
         let is_loose = forms::loose_tie(self.func.target, &inst, &self.func.operands).is_some();
         for position in 0..inst.operand_count as usize {
@@ -110,11 +110,21 @@ impl Scanner<'_> {
                 continue;
             }
             let alias = self.values[value].alias;
-            if alias != value {
-                self.func.operands[first + position] = Operand::Virtual(alias, role, constraint);
+            // A second use of a tied value reads the output's register, so that the value may end in the gap.
+            let constraint = match (tied, constraint, role) {
+                (Some((same, output)), Constraint::Class(class), Role::Use)
+                    if same == alias && !is_loose && self.suits(first + usize::from(output), class) =>
+                {
+                    Constraint::Tied(output)
+                }
+                _ => constraint,
+            };
+            self.func.operands[first + position] = Operand::Virtual(alias, role, constraint);
+            if let Constraint::Tied(output) = constraint {
+                tied = Some((alias, output));
             }
             inputs += 1;
-            tied_inputs += usize::from(matches!(constraint, Constraint::Tied(_)));
+
             let point = at + u32::from(role == Role::LateUse);
             let read = Use { operand: position.min(255) as u8, ..plain_use(point, alias, Access::Read) };
             self.input(read, constraint, first, is_loose);
@@ -123,10 +133,16 @@ impl Scanner<'_> {
             return;
         }
         for position in outputs {
-            let tied = (tied_inputs > 0).then(|| self.tied_inputs(&inst, position, is_loose)).flatten();
+            let tied = tied.and_then(|_| self.tied_inputs(&inst, position, is_loose));
             self.output(self.func.operands[first + position], tied, at);
         }
         self.clobbers(&inst, at);
+    }
+
+    /// Whether any register of an output, which is written last, would do for an input of a class.
+    fn suits(&self, output: usize, class: ClassId) -> bool {
+        let Operand::Virtual(_, Role::Def, Constraint::Class(own)) = self.func.operands[output] else { return false };
+        self.registers.class(own) & !self.registers.class(class) == 0
     }
 
     fn input(&mut self, read: Use, constraint: Constraint, first: usize, is_loose: bool) {
@@ -204,7 +220,7 @@ impl Scanner<'_> {
         // The collector updates neither a home nor a constant pool.
         let is_loaded_reference = info.pointer != PointerKind::Untracked
             && self.func.operands_of(inst).iter().any(|operand| matches!(operand, Operand::Mode(_)));
-        if !fits_anywhere || is_loaded_reference || !forms::is_repeatable(self.func, inst) {
+        if !fits_anywhere || is_loaded_reference || !forms::is_repeatable(self.func, inst, info.home.is_some()) {
             return false;
         }
         self.values[value].backing = match info.home {
@@ -257,11 +273,15 @@ impl Scanner<'_> {
 
     fn edges(&mut self, block: Node) {
         let edges = self.func.blocks[MBlock::from_u32(block)].edges.clone();
-        // In the entry, a constant would displace an argument before the function knows that it needs a frame.
-        let branches = edges.len() > 1 && self.block.start > 0;
+        // In the entry, a result could displace an argument before the function knows that it needs a frame.
+        let first = |rules: &[ArgumentRule]| rules.first().and_then(|rule| rule.regs.first().copied());
+        let displaces =
+            self.block.start == 0 && first(self.func.convention.results) == first(self.func.convention.arguments);
+        let branches = edges.len() > 1 && !displaces;
         for (index, edge) in edges.zip(self.layout.graph.outgoing(block)) {
             self.frequency = self.layout.edge_frequency(edge);
-            let is_early = branches && self.layout.graph.probability(edge) >= RARE_EDGE;
+            let is_early =
+                branches && (self.layout.loops.depth(block) == 0 || self.layout.graph.probability(edge) >= RARE_EDGE);
             let params = self.func.blocks[self.func.edges[index as usize].to].params.clone();
             for (arg, param) in self.func.edges[index as usize].args.clone().zip(params) {
                 let from = self.values[self.func.vreg_lists[arg as usize]].alias;

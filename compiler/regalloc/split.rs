@@ -167,7 +167,8 @@ impl Assigner<'_> {
                 (read.operand, true)
             }
             [update] if update.access == Access::Update && update.partner.expand().is_some_and(is_own) => {
-                let Some(tied) = self.func.operands_of(inst).iter().position(is_tied) else { return false };
+                let mut tied = self.func.operands_of(inst).iter().enumerate().filter(|(_, operand)| is_tied(operand));
+                let (Some((tied, _)), None) = (tied.next(), tied.next()) else { return false };
                 (tied as u8, true)
             }
             _ => return false,

@@ -62,7 +62,8 @@ impl Constants {
                 && operands.iter().any(|operand| matches!(operand, Operand::Mode(_)));
             let info = &func.target[inst.opcode];
             let stands_alone = !inst.traits.has(Traits::FLAGS_ARE_READ) && !info.reads_flags && inst.site.is_none();
-            let is_pure = inst.traits.has(Traits::PURE) && stands_alone && !matches!(constraint, Constraint::Fixed(_));
+            let is_invariant = inst.traits.has(Traits::PURE) || func.vregs[value].home.is_some();
+            let is_pure = is_invariant && stands_alone && !matches!(constraint, Constraint::Fixed(_));
             let location = match func.vregs[value].home {
                 _ if inst.opcode == Opcode::UNDEFINED => Location::Undefined,
                 _ if !is_pure || is_loaded_pointer || inst.opcode == Opcode::COPY => continue,

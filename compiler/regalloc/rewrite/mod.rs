@@ -260,7 +260,9 @@ impl Rewriter<'_> {
         if let Some((position, tie)) = left.tie {
             match (tie.from, forms::untied(self.func, &inst)) {
                 (Place::Register(from), Some(untied))
-                    if left.in_memory.is_none() && !self.out.sequencer.writes(tie.from) =>
+                    if left.in_memory.is_none()
+                        && !self.out.sequencer.writes(tie.from)
+                        && !self.out.sequencer.writes(tie.to) =>
                 {
                     (inst.opcode, self.out.operands[first + position]) = (untied, Operand::Reg(from));
                     in_use.insert(from);

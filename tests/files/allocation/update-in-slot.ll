@@ -1,7 +1,9 @@
-; In a loop that leaves no register alone, the counter is changed in its slot.
+; Only one register survives the calls, so the other counter is changed in its slot.
 ; targets: x86_64
 ; compile: -O2
-; check: addq $3, 0(%rsp)
+; check: callq more
+; check: , 0(%rsp)
+; check: callq more
 ; stats: splits by block
 ; stats: read-modify-writes folded
 
@@ -11,11 +13,14 @@ define i64 @count() {
 entry:
   br label %loop
 loop:
-  %total = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %next = add i64 %total, 3
-  call void asm sideeffect "", "~{rbp}"()
+  %sum = phi i64 [ 0, %entry ], [ %next.sum, %loop ]
+  %bits = phi i64 [ 0, %entry ], [ %next.bits, %loop ]
+  %ignored = call preserve_nonecc i1 @more()
+  %next.sum = add i64 %sum, 3
+  %next.bits = xor i64 %bits, 5
   %again = call preserve_nonecc i1 @more()
   br i1 %again, label %loop, label %exit
 exit:
-  ret i64 %next
+  %result = sub i64 %next.sum, %next.bits
+  ret i64 %result
 }
