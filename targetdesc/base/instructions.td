@@ -7,7 +7,8 @@
 //   (cat f, ...)      fields joined, the most significant first
 //   (PART $x)         a part of operand x
 //   K:$x              one bit: is x in K? K is a register class, an immediate kind or a mode
-//   (when f, a, b)    a if f is not zero, else b, if given
+//   (when f, a, b)    a if f is not zero, else b, if given. More tests may follow a: (when f, a, g, b, c)
+//   (all f, ...)      one bit: is none of them zero?
 //   (seq ...)         each in turn; fields are whole bytes, written little-endian
 //   (fixup)           no bytes: the instruction's symbol goes here
 class Low<int width> { int Width = width; }

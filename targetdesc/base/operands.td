@@ -2,7 +2,7 @@
 
 // A word of the description language itself. The generator knows each by name.
 class Word;
-foreach name = ["outs", "ins", "tied", "early", "none", "parts", "seq", "cat", "cut", "when", "opposite"] in
+foreach name = ["outs", "ins", "tied", "early", "none", "parts", "seq", "cat", "cut", "when", "all", "opposite"] in
   def name : Word;
 
 // One allocation unit. Narrower names are views of it, so aliasing needs no table.
@@ -60,6 +60,7 @@ def difference : Calc<[{ v.wrapping_sub(w) }]>;
 def masked : Calc<[{ v & w }]>;
 def shifted_left : Calc<[{ v.wrapping_shl(w as u32) }]>;
 def shifted_right : Calc<[{ v.wrapping_shr(w as u32) }]>;
+def equal : Calc<[{ i64::from(v == w) }]>;
 def least : Calc<[{ v.min(w) }]>;
 def signed_word : Calc<[{ i64::from(v as i32) }]>;
 def lowest_one : Calc<[{ i64::from(v.trailing_zeros()) }]>;

@@ -290,6 +290,7 @@ impl<'m, 'a> Reader<'m, 'a> {
             "seq" => self.seq(dag),
             "cat" => self.cat(dag),
             "when" => self.when(dag),
+            "all" => self.all(dag),
             "fixup" => records.items::<0>(dag).map(|_| (Expr::Fixup, Width::Sequence)),
             "cut" => {
                 let (value, high, low) = self.model.cut_operands(dag)?;
@@ -380,6 +381,14 @@ impl<'m, 'a> Reader<'m, 'a> {
         Ok((expr, width))
     }
 
+    fn all(&mut self, dag: &Dag) -> Result<Sized<'a>> {
+        let mut rest = Expr::Constant(1);
+        for item in dag.items.iter().rev() {
+            rest = Expr::When(Box::new([self.number(item)?, rest, Expr::Constant(0)]));
+        }
+        Ok((rest, Width::Bits(1)))
+    }
+
     fn part(&mut self, part: Rec<'a>, operand: &Operand<'a>, span: Span) -> Result<Sized<'a>> {
         if self.depth == MAX_PART_DEPTH {
             return fail(span, format!("the part `{part}` is defined by itself"));
@@ -428,10 +437,14 @@ impl<'m, 'a> Reader<'m, 'a> {
     }
 }
 
-/// The test of a `when`, and its one or two arms.
-pub(super) fn when_operands(dag: &Dag) -> Result<(&DagItem, &[DagItem])> {
+/// The first test of a `when`, and its one or two arms. Further tests become a `when` in the second arm.
+pub(super) fn when_operands(dag: &Dag) -> Result<(&DagItem, Vec<DagItem>)> {
     match &dag.items[..] {
-        [test, arms @ ..] if matches!(arms.len(), 1 | 2) => Ok((test, arms)),
+        [test, arms @ ..] if matches!(arms.len(), 1 | 2) => Ok((test, arms.to_vec())),
+        [test, first, rest @ ..] => {
+            let value = Value::Dag(Dag { operator: dag.operator.clone(), items: rest.to_vec() }.into());
+            Ok((test, vec![first.clone(), DagItem { value, name: None, span: rest[0].span }]))
+        }
         _ => fail(dag.operator.span, "`when` takes a test, and one or two alternatives"),
     }
 }

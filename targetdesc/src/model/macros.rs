@@ -83,7 +83,7 @@ impl<'a> MacroReader<'_, 'a> {
             },
             "when" => {
                 let (test, arms) = when_operands(dag)?;
-                let (test, mut arms) = (self.values.number(test)?, self.steps(arms)?);
+                let (test, mut arms) = (self.values.number(test)?, self.steps(&arms)?);
                 arms.resize_with(2, || Step::Seq(Vec::new()));
                 Ok(match test.known_truth() {
                     Some(truth) => arms.swap_remove(usize::from(!truth)),
