@@ -94,17 +94,23 @@ impl Builder<'_> {
 
     fn change_sign(&mut self, op: Op, value: Id, source: Id) -> Id {
         let (mut words, position) = self.float_words(value);
-        let (last, sign) = (words.len() - 1, 1i64 << position);
-        words[last] = match op {
-            Op::Fneg => self.binary_imm(Op::Xor, words[last], sign),
-            _ => self.binary_imm(Op::And, words[last], !sign),
-        };
-        if op == Op::Fcopysign {
-            let source = self.float_words(source).0[last];
-            let sign = self.binary_imm(Op::And, source, sign);
-            words[last] = self.binary(Op::Or, words[last], sign);
-        }
+        let last = words.len() - 1;
+        let source = (op == Op::Fcopysign).then(|| self.float_words(source).0[last]);
+        words[last] = self.change_sign_bit(op, words[last], source, position);
         if last == 0 { self.bitcast(self.ty(value), words[0]) } else { self.through_memory(self.ty(value), &words) }
+    }
+
+    /// Does `Fneg`, `Fabs` or `Fcopysign` on the integer that has a float's sign at bit `position`.
+    pub fn change_sign_bit(&mut self, op: Op, word: Id, source: Option<Id>, position: u32) -> Id {
+        let sign = 1i64 << position;
+        if op == Op::Fneg {
+            return self.binary_imm(Op::Xor, word, sign);
+        }
+        let magnitude = self.binary_imm(Op::And, word, !sign);
+        source.map_or(magnitude, |source| {
+            let sign = self.binary_imm(Op::And, source, sign);
+            self.binary(Op::Or, magnitude, sign)
+        })
     }
 
     fn unsigned_to_float(&mut self, ty: Ty, value: Id) -> Id {

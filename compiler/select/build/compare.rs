@@ -111,7 +111,7 @@ impl Builder<'_> {
         use Condition::*;
         let ty = self.ty(left);
         if ty == Ty::F128 && !self.can.is_legal(Op::Fcmp, Ty::Flags, ty) {
-            return self.compare_in_library(condition, left, right);
+            return self.compare_in_library(condition, &[left], &[right]);
         }
         let direct = self.target.facts.float_conditions;
         if direct.contains(&condition) {

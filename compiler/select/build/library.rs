@@ -55,21 +55,27 @@ impl Builder<'_> {
 
     pub(super) fn expand_to_library_call(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Option<Id> {
         let operand = self.ty(*operands.first()?);
-        let listed =
-            self.target.lib_calls.iter().find(|call| (call.operation, call.result, call.operand) == (op, ty, operand));
-        if let Some(call) = listed {
-            return Some(self.call_library(call.name, operands, &[ty])[0]);
-        }
-        if ![ty, operand].iter().all(|ty| matches!(ty, Ty::I32 | Ty::I64 | Ty::F32 | Ty::F64 | Ty::F80 | Ty::F128)) {
-            return None;
-        }
+        let name = self.library_name(op, ty, operand)?;
         if op == Op::Uitofp && operand == Ty::I32 {
             // Some conventions want an unsigned argument zero-extended.
             let wide = self.resize(operands[0], Ty::I64, false);
             return Some(self.node(Op::Sitofp, ty, &[wide]));
         }
+        Some(self.call_library(&name, operands, &[ty])[0])
+    }
+
+    /// The function that does `op` on an `operand`, and gives a `ty`.
+    pub fn library_name(&self, op: Op, ty: Ty, operand: Ty) -> Option<String> {
+        let listed =
+            self.target.lib_calls.iter().find(|call| (call.operation, call.result, call.operand) == (op, ty, operand));
+        if let Some(call) = listed {
+            return Some(call.name.into());
+        }
+        if ![ty, operand].iter().all(|ty| matches!(ty, Ty::I32 | Ty::I64 | Ty::F32 | Ty::F64 | Ty::F80 | Ty::F128)) {
+            return None;
+        }
         let (to, from) = (self.machine_mode(ty), self.machine_mode(operand));
-        let name = match op {
+        Some(match op {
             Op::Fadd => format!("__add{to}3"),
             Op::Fsub => format!("__sub{to}3"),
             Op::Fmul => format!("__mul{to}3"),
@@ -81,11 +87,11 @@ impl Builder<'_> {
             Op::Fptosi => format!("__fix{from}{to}"),
             Op::Fptoui => format!("__fixuns{from}{to}"),
             _ => return None,
-        };
-        Some(self.call_library(&name, operands, &[ty])[0])
+        })
     }
 
-    pub(super) fn compare_in_library(&mut self, condition: Condition, left: Id, right: Id) -> Test {
+    /// Compares two f128 values, each in one register or in two words.
+    pub fn compare_in_library(&mut self, condition: Condition, left: &[Id], right: &[Id]) -> Test {
         use Condition::*;
         // Each routine orders its result against zero as its operands are ordered, and fails its own test on a NaN.
         let (routine, wanted) = match condition {
@@ -105,8 +111,8 @@ impl Builder<'_> {
             }
             _ => return self.compare_in_library(condition.opposite(), left, right).opposite(),
         };
-        let name = format!("__{routine}{}2", self.machine_mode(self.ty(left)));
-        let order = self.call_library(&name, &[left, right], &[Ty::I32])[0];
+        let name = format!("__{routine}{}2", self.machine_mode(Ty::F128));
+        let order = self.call_library_with(&name, &[left, right], &[Ty::I32])[0];
         self.compare_imm(wanted, order, 0)
     }
 }

@@ -48,23 +48,12 @@ impl Legaliser<'_> {
             Opcode::FpExt | Opcode::FpTrunc if other.kind() == TypeKind::Fp128 => {
                 self.unsupported("conversion between `fp128` and `ppc_fp128`", to)
             }
-            _ if other.bits() > 128 => {
-                self.unsupported("conversion of `ppc_fp128` and an integer of over 128 bits", to)
-            }
             Opcode::FpTrunc if to == Type::DOUBLE => smallvec![value[0]],
             Opcode::FpTrunc => self.convert_float(opcode, Type::DOUBLE, to, &value[..1]),
             Opcode::FpExt if from == Type::DOUBLE => smallvec![value[0], self.constant_bits(Ty::F64, 0)],
-            Opcode::FpToSi | Opcode::FpToUi => {
-                let (wide, mode) = library_integer(to);
-                let name = format!("__fix{}tf{mode}", if opcode == Opcode::FpToSi { "" } else { "uns" });
-                let words = self.part_types(wide);
-                let result = self.call_library_with(&name, &[value], &words);
-                self.change_width(&result, wide.bits(), to.bits(), false)
-            }
+            Opcode::FpToSi | Opcode::FpToUi => self.convert_in_library(opcode, from, to, value),
             Opcode::SiToFp | Opcode::UiToFp if from.bits() > f64::MANTISSA_DIGITS => {
-                let ((wide, mode), signed) = (library_integer(from), opcode == Opcode::SiToFp);
-                let words = self.change_width(value, from.bits(), wide.bits(), signed);
-                self.call_library_with(&format!("__float{}{mode}tf", if signed { "" } else { "un" }), &[&words], &PAIR)
+                self.convert_in_library(opcode, from, to, value)
             }
             // A double holds it exactly.
             _ => {
@@ -73,9 +62,4 @@ impl Legaliser<'_> {
             }
         }
     }
-}
-
-/// The integer type that libgcc converts in place of `ty`, and its name there.
-fn library_integer(ty: Type) -> (Type, &'static str) {
-    if ty.bits() > 64 { (Type::int(128), "ti") } else { (Type::I64, "di") }
 }

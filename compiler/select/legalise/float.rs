@@ -7,7 +7,7 @@ use super::double_double::is_double_double;
 use super::half::is_half;
 use super::integer::operation_of;
 use super::parts::word_type;
-use crate::ir::{FloatPredicate, Opcode, Type};
+use crate::ir::{FloatPredicate, Opcode, Type, TypeKind};
 use crate::select::build::Parts;
 use crate::select::graph::{Id, is_integer};
 use crate::target::{Condition, Op, Ty};
@@ -20,6 +20,9 @@ impl Legaliser<'_> {
         }
         if is_double_double(ty) {
             return self.double_double_operation(op, operands);
+        }
+        if self.is_soft_quad(ty) {
+            return self.soft_quad_operation(op, operands);
         }
         let operands: Parts = operands.iter().map(|parts| parts[0]).collect();
         smallvec![self.builder.node(op, self.builder.ty(operands[0]), &operands)]
@@ -48,6 +51,10 @@ impl Legaliser<'_> {
             return self.compare_double_doubles(predicate, left, right);
         }
         let condition = CONDITIONS[predicate as usize - 1];
+        if self.is_soft_quad(ty) {
+            let test = self.compare_in_library(condition, left, right);
+            return self.set(test);
+        }
         // `ord` and `uno` come with a constant that is never a NaN, which needn't be loaded.
         let right = if matches!(condition, Ford | Funo) && self.is_zero_float(right[0]) { left } else { right };
         let test = self.compare_floats(condition, left[0], right[0]);
@@ -83,7 +90,13 @@ impl Legaliser<'_> {
         if is_double_double(from) || is_double_double(to) {
             return self.convert_double_double(opcode, from, to, value);
         }
+        if self.is_soft_quad(from) || self.is_soft_quad(to) {
+            return self.convert_soft_quad(opcode, from, to, value);
+        }
         match opcode {
+            _ if (from.is_int() && from.bits() > 64) || (to.is_int() && to.bits() > 64) => {
+                self.convert_in_library(opcode, from, to, value)
+            }
             Opcode::FpExt | Opcode::FpTrunc => {
                 let ty = self.part_types(to)[0];
                 smallvec![self.node(if opcode == Opcode::FpExt { Op::Fpext } else { Op::Fptrunc }, ty, value)]
@@ -94,31 +107,44 @@ impl Legaliser<'_> {
     }
 
     fn integer_to_float(&mut self, signed: bool, bits: u32, to: Type, value: &[Id]) -> Parts {
-        let ty = self.part_types(to)[0];
-        if bits <= 64 {
-            let value = self.extend(value[0], bits, signed);
-            let op = if signed || self.is_non_negative(value) { Op::Sitofp } else { Op::Uitofp };
-            return smallvec![self.node(op, ty, &[value])];
-        }
-        if bits > 128 {
-            return self.unsupported("conversion of an integer of more than 128 bits to a float", to);
-        }
-        let value = self.clean_top(value, bits, signed);
-        let name = format!("__float{}ti{}", if signed { "" } else { "un" }, self.machine_mode(ty));
-        self.call_library_with(&name, &[&value], &[ty])
+        let (ty, value) = (self.part_types(to)[0], self.extend(value[0], bits, signed));
+        let op = if signed || self.is_non_negative(value) { Op::Sitofp } else { Op::Uitofp };
+        smallvec![self.node(op, ty, &[value])]
     }
 
     fn float_to_integer(&mut self, signed: bool, to: Type, value: Id) -> Parts {
         let bits = to.bits();
-        if bits <= 64 {
-            let op = if signed || !matches!(bits, 32 | 64) { Op::Fptosi } else { Op::Fptoui };
-            let result = self.node(op, word_type(bits), &[value]);
-            return self.change_width(&[result], bits, bits, false);
+        let op = if signed || !matches!(bits, 32 | 64) { Op::Fptosi } else { Op::Fptoui };
+        let result = self.node(op, word_type(bits), &[value]);
+        self.change_width(&[result], bits, bits, false)
+    }
+
+    /// What libgcc calls a floating-point type in the names of its routines.
+    pub(super) fn float_mode(&mut self, ty: Type) -> &'static str {
+        let part = match ty.kind() {
+            TypeKind::PpcFp128 => return "tf",
+            TypeKind::Fp128 => Ty::F128,
+            _ => self.part_types(ty)[0],
+        };
+        self.machine_mode(part)
+    }
+
+    /// Has libgcc convert between a float and an integer, by way of one or two whole words.
+    pub(super) fn convert_in_library(&mut self, opcode: Opcode, from: Type, to: Type, value: &[Id]) -> Parts {
+        let (integer, float) = if to.is_int() { (to, from) } else { (from, to) };
+        let (wide, words) = match integer.bits() {
+            ..=64 => (Type::I64, "di"),
+            65..=128 => (Type::int(128), "ti"),
+            _ => return self.unsupported("conversion between a float and an integer of more than 128 bits", to),
+        };
+        let (signed, mode) = (matches!(opcode, Opcode::FpToSi | Opcode::SiToFp), self.float_mode(float));
+        if to.is_int() {
+            let (name, results) =
+                (format!("__fix{}{mode}{words}", if signed { "" } else { "uns" }), self.part_types(wide));
+            let result = self.call_library_with(&name, &[value], &results);
+            return self.change_width(&result, wide.bits(), to.bits(), false);
         }
-        if bits > 128 {
-            return self.unsupported("conversion of a float to an integer of more than 128 bits", to);
-        }
-        let name = format!("__fix{}{}ti", if signed { "" } else { "uns" }, self.machine_mode(self.ty(value)));
-        self.call_library(&name, &[value], &[Ty::I64; 2])
+        let (value, results) = (self.change_width(value, from.bits(), wide.bits(), signed), self.part_types(to));
+        self.call_library_with(&format!("__float{}{words}{mode}", if signed { "" } else { "un" }), &[&value], &results)
     }
 }

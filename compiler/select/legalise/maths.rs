@@ -98,8 +98,8 @@ impl Legaliser<'_> {
                 self.change_width(&rounded, 64, result.bits(), true)
             }
             PowI => {
-                let types = self.part_types(ty);
-                self.builder.call_library_with(&format!("__powi{}2", self.builder.machine_mode(types[0])), args, &types)
+                let (name, types) = (format!("__powi{}2", self.float_mode(ty)), self.part_types(ty));
+                self.call_library_with(&name, args, &types)
             }
             Frexp => self.with_second_result(intrinsic.name(), ty, args[0], Type::I32, result),
             Modf => self.with_second_result(intrinsic.name(), ty, args[0], ty, ty),

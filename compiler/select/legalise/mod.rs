@@ -26,6 +26,7 @@ mod parts;
 mod record;
 mod saturate;
 mod signature;
+mod soft_quad;
 mod stack;
 mod switch;
 mod vector;

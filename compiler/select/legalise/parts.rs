@@ -68,6 +68,7 @@ impl Legaliser<'_> {
                 return PartTypes::new();
             }
             TypeKind::PpcFp128 => return smallvec![Ty::F64; 2],
+            TypeKind::Fp128 if self.is_soft_quad(ty) => return smallvec![Ty::I64; 2],
             TypeKind::Float => Ty::F32,
             TypeKind::Double => Ty::F64,
             TypeKind::X86Fp80 => Ty::F80,
