@@ -1,7 +1,7 @@
 //! What a target can do with one set of features: its usable patterns, indexed for matching, and so what is legal.
 
 use super::graph::{Graph, Id, Node};
-use crate::target::{Build, Features, Match, Op, Pattern, Storage, Target, Ty, TypeSet};
+use crate::target::{Build, Features, Match, Op, Opcode, OperandKind, Pattern, Storage, Target, Ty, TypeSet};
 
 pub struct Capabilities {
     pub target: &'static Target,
@@ -13,6 +13,8 @@ pub struct Capabilities {
     legal: Vec<[u16; Ty::ALL.len()]>,
     storages: [Option<&'static Storage>; Ty::ALL.len()],
     pub truncation_is_free: bool,
+    /// The instruction for `sext`, if its output is `SignExtended`. It is then dropped wherever it changes nothing.
+    pub sign_extension: Option<Opcode>,
 }
 
 /// A pattern, with a test on the operations of the root's operands that rejects most nodes at once.
@@ -35,6 +37,7 @@ impl Capabilities {
             legal: vec![[0; Ty::ALL.len()]; Op::COUNT],
             storages: std::array::from_fn(|index| target.storage(Ty::ALL[index])),
             truncation_is_free: false,
+            sign_extension: None,
         };
         for range in target.selection.starts.windows(2) {
             let patterns = &target.selection.patterns[usize::from(range[0])..usize::from(range[1])];
@@ -70,6 +73,12 @@ impl Capabilities {
                 self.legal[*op as usize][ty as usize] |= first_register.unwrap_or(TypeSet::ANY).0;
             }
             self.truncation_is_free |= *op == Op::Trunc && matches!(pattern.to, [Build::Binding(_)]);
+            if let (Op::Sext, &[Build::Inst(opcode, _), Build::Binding(_)]) = (op, pattern.to)
+                && let [OperandKind::Register(class, ..), _] = *self.target[opcode].operands
+                && self.target[class].sign_extended
+            {
+                self.sign_extension = Some(opcode);
+            }
         }
     }
 

@@ -22,6 +22,8 @@ pub struct ClassInfo {
     pub order: &'static [PReg],
     pub members: RegSet,
     pub clears_upper_bits: bool,
+    pub sign_extended: bool,
+    pub passes_extension: bool,
 }
 
 /// A set of registers, a bit for each.

@@ -28,10 +28,16 @@ class RegClass<list<Type> types, int view, list<Reg> regs> : Kind {
   int View = view;
   list<Reg> Regs = regs;
   bit ClearsUpperBits = false;  // Writing an i32 output of this class zeroes the rest, so its `zext` is free.
+  // For machines that compare whole registers. An output of this class is the sign extension of its low 32 bits. An i32
+  // that a pattern passes to an input of this class is extended first, with the instruction for `sext`.
+  bit SignExtended = false;
+  bit PassesExtension = false;  // An output of this class is extended like that if all inputs of such classes are.
 }
 class Only<RegClass parent, Reg reg> : RegClass<parent.Types, parent.View, [reg]> {
   let Parts = parent.Parts;
   let ClearsUpperBits = parent.ClearsUpperBits;
+  let SignExtended = parent.SignExtended;
+  let PassesExtension = parent.PassesExtension;
 }
 
 // Code blocks are small, pure Rust expressions of `v: i64`.

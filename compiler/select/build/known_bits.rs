@@ -31,6 +31,7 @@ impl Builder<'_> {
             Op::Urem | Op::Umin => !low_bits(span(0).min(span(1))),
             Op::Umax | Op::Smin | Op::Smax => !low_bits(span(0).max(span(1))),
             Op::Zext | Op::Trunc => zeros(0),
+            Op::Sext if self.is_non_negative(node.args[0]) => zeros(0),
             Op::Set => !1,
             Op::Clz | Op::Ctz | Op::Popcount => !low_bits(7),
             Op::ExtractLane => !low_bits(self.ty(node.args[0]).lane_bits()),

@@ -46,9 +46,17 @@ impl Builder<'_> {
         self.graph.zeros(value) >> (width(self.ty(value)) - 1) & 1 != 0
     }
 
+    /// `Sext` or `Zext`, for a value that is not negative.
+    #[inline]
+    pub fn cheaper_extension(&self) -> Op {
+        if self.can.sign_extension.is_some() { Op::Sext } else { Op::Zext }
+    }
+
     fn simplify_extension(&mut self, op: Op, ty: Ty, value: Id) -> Option<Id> {
         match op {
-            Op::Sext if self.is_non_negative(value) => Some(self.node(Op::Zext, ty, &[value])),
+            Op::Sext | Op::Zext if op != self.cheaper_extension() && self.is_non_negative(value) => {
+                Some(self.node(self.cheaper_extension(), ty, &[value]))
+            }
             Op::Sext | Op::Zext => {
                 let wide = self.graph.operand_of(value, Op::Trunc)?;
                 let is_extended = if op == Op::Sext {

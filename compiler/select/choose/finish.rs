@@ -1,14 +1,16 @@
-//! Puts the chosen instructions in forward order, and drops those whose work an earlier one has done on the side: zero
+//! Puts the chosen instructions in forward order, and drops those whose work an earlier one has done on the side:
 //! extensions of values that are extended already, and comparisons whose flags are there already.
 
 use cranelift_entity::EntityRef;
 
+use super::signs::Signs;
 use crate::analysis::refill;
 use crate::mir::{Function, Inst, Traits};
 use crate::target::{Operand, OperandKind, Ty, VReg};
 
 #[derive(Default)]
 pub struct Finisher {
+    pub signs: Signs,
     /// By register: the one that takes its place.
     renames: Vec<VReg>,
     has_renames: bool,
@@ -61,13 +63,15 @@ impl Finisher {
 
     #[inline]
     fn is_idle_extension(&mut self, mir: &mut Function, inst: &Inst) -> bool {
+        let is_signed = self.signs.is_extension(inst);
         let (true, &[Operand::Virtual(wide, ..), Operand::Virtual(narrow, ..)]) =
-            (mir.target[inst.opcode].is_zero_extension, mir.operands_of(inst))
+            (is_signed || mir.target[inst.opcode].is_zero_extension, mir.operands_of(inst))
         else {
             return false;
         };
         let narrow = self.renames[narrow.index()];
-        let is_idle = self.is_extended[narrow.index()] && mir.vregs[wide].pointer == mir.vregs[narrow].pointer;
+        let is_extended = if is_signed { self.signs.is_extended(narrow) } else { self.is_extended[narrow.index()] };
+        let is_idle = is_extended && mir.vregs[wide].pointer == mir.vregs[narrow].pointer;
         if is_idle {
             (self.renames[wide.index()], self.has_renames) = (narrow, true);
             (mir.vregs[narrow].ty, mir.vregs[narrow].home) = (Ty::I64, None);

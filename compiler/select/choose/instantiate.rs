@@ -90,13 +90,32 @@ impl Chooser<'_> {
         let step = instance.next();
         let operand = match kind {
             OperandKind::Register(class, _, constraint) => {
-                self.register_operand(instance, step, self.target[class].ty, constraint)
+                let operand = self.register_operand(instance, step, self.target[class].ty, constraint);
+                if self.target[class].sign_extended { self.sign_extended(instance, step, operand) } else { operand }
             }
             OperandKind::Address(set) => return self.push_built_address(instance, step, set),
             OperandKind::Symbol(fixup) => self.fixed_operand(instance, step, Some(fixup)),
             OperandKind::Immediate(_) => self.fixed_operand(instance, step, None),
         };
         self.scratch.operands.push(operand);
+    }
+
+    /// The same operand, but extended if it is an i32 that the pattern matched.
+    fn sign_extended(&mut self, instance: &Instance, step: Build, operand: Operand) -> Operand {
+        let (Build::Binding(binding), Operand::Virtual(narrow, role, constraint)) = (step, operand) else {
+            return operand;
+        };
+        let Some(opcode) = self.can.sign_extension.filter(|_| self.graph[instance.node(binding)].ty == Ty::I32) else {
+            return operand;
+        };
+        let (wide, start) = (self.mir.new_vreg(Ty::I64), self.scratch.operands.len());
+        for (&kind, register) in self.target[opcode].operands.iter().zip([wide, narrow]) {
+            if let OperandKind::Register(_, role, constraint) = kind {
+                self.scratch.operands.push(Operand::Virtual(register, role, constraint));
+            }
+        }
+        self.finish_instruction(opcode, start, Traits::PURE, Id::NONE);
+        Operand::Virtual(wide, role, constraint)
     }
 
     fn register_operand(&mut self, instance: &mut Instance, step: Build, ty: Ty, constraint: Constraint) -> Operand {

@@ -6,6 +6,7 @@
 mod address;
 mod finish;
 mod instantiate;
+mod signs;
 mod uses;
 
 use cranelift_entity::EntityRef;
@@ -80,6 +81,7 @@ pub fn choose(
             mir.vregs[register].home = Some(slot);
         }
     }
+    scratch.finisher.signs.compute(can, graph, &scratch.registers, mir);
     scratch.finisher.finish(mir);
     Ok(())
 }

@@ -267,7 +267,7 @@ impl Legaliser<'_> {
                 self.extend_load(inst, true)
             }
             Opcode::ZExt if self.is_used_once(first) && func.opcode(first) == Opcode::Load => {
-                self.extend_load(inst, false)
+                self.extend_load(inst, self.prefers_signed(inst))
             }
             _ => {
                 if opcode == Opcode::ICmp
@@ -282,6 +282,14 @@ impl Legaliser<'_> {
         }
     }
 
+    /// Whether a `zext` may as well extend the sign, and the target does that for less.
+    #[inline]
+    fn prefers_signed(&self, zext: Value) -> bool {
+        self.cheaper_extension() == crate::target::Op::Sext
+            && self.func.flags(zext).intersects(Flags::NNEG)
+            && self.func.ty(self.func.operand(zext)) == Type::I32
+    }
+
     /// Does what a unary or binary instruction does, on scalars or on one lane.
     #[inline]
     fn scalar_operation(&mut self, inst: Value, left: &[Id], right: &[Id]) -> Parts {
@@ -291,6 +299,7 @@ impl Legaliser<'_> {
             Opcode::ICmp => smallvec![self.compare_integers(func.int_predicate(inst), operand, left, right)],
             Opcode::FCmp => smallvec![self.compare_reals(func.float_predicate(inst), operand, left, right)],
             Opcode::FNeg => self.negate_float(ty, left),
+            Opcode::ZExt if self.prefers_signed(inst) => self.cast(Opcode::SExt, operand, ty, left),
             _ if opcode.is_cast() => self.cast(opcode, operand, ty, left),
             _ if opcode.is_float_binary() => self.float_binary(opcode, ty, left, right),
             // An addition can be part of an address.
