@@ -206,7 +206,10 @@ impl Assembler<'_> {
             }
             let fixup = self.exported(pending);
             let info = &self.target[fixup.kind];
-            let is_distance = matches!(info.origin, FixupOrigin::InstStart | FixupOrigin::InstEnd);
+            // Whoever applies the second of a pair needs the first.
+            let is_paired = |next: &PendingFixup| self.target[next.kind].origin == FixupOrigin::PairedLabel;
+            let is_distance = matches!(info.origin, FixupOrigin::InstStart | FixupOrigin::InstEnd)
+                && !self.buffers.fixups.get(index + 1).is_some_and(is_paired);
             if fixup.referent != Referent::OwnCode || !is_distance || info.refers_to != FixupTarget::TheSymbol {
                 left.push(fixup);
                 continue;

@@ -229,8 +229,8 @@ impl Printer<'_> {
         let (size, origin) = match field.form {
             Form::Distance { size, origin } => (size, format!("-{}", symbol_name(self.object, origin))),
             Form::Fixup(fixup) => {
-                let is_wide = fixup == facts.absolute64 || fixup == facts.relative64;
-                let is_relative = fixup == facts.relative32 || fixup == facts.relative64;
+                let is_wide = fixup == facts.absolute64 || Some(fixup) == facts.relative64;
+                let is_relative = fixup == facts.relative32 || Some(fixup) == facts.relative64;
                 (if is_wide { 8 } else { 4 }, String::from(if is_relative { "-." } else { "" }))
             }
         };

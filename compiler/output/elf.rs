@@ -10,7 +10,7 @@ use object::{LittleEndian, elf};
 use super::model::*;
 use crate::error::{Error, Result};
 use crate::ir::Visibility;
-use crate::target::{FixupId, FixupTarget};
+use crate::target::{FixupId, FixupOrigin, FixupTarget};
 
 /// Only the address in memory has to honour a larger alignment.
 const MAX_FILE_ALIGNMENT: u64 = 64;
@@ -47,7 +47,8 @@ fn resolve_distances(object: &mut Object<'_>) -> Result<()> {
                     section.bytes[field.offset as usize..][..size.into()].copy_from_slice(&distance[..size.into()]);
                 }
                 (_, Place::InSection(origin_home, from)) if origin_home == id && size >= 4 => {
-                    field.form = Form::Fixup(if size == 4 { facts.relative32 } else { facts.relative64 });
+                    let fixup = if size == 4 { Some(facts.relative32) } else { facts.relative64 };
+                    field.form = Form::Fixup(fixup.ok_or_else(|| inexpressible(target, &symbols[origin]))?);
                     field.addend = field.addend.wrapping_add_unsigned(field.offset.wrapping_sub(from));
                     relocations.push(field);
                 }
@@ -156,6 +157,7 @@ impl Writer<'_> {
         let Place::InSection(section, offset) = symbol.place else { return None };
         let needs_symbol = matches!(symbol.name, Name::Listed(_))
             || self.object.target[fixup].refers_to != FixupTarget::TheSymbol
+            || self.object.target[fixup].origin == FixupOrigin::PairedLabel
             || symbol.target_bits != 0
             || symbol.kind == elf::STT_GNU_IFUNC
             // The linker finds a mergeable piece by the symbol's address, which the addend must not move.

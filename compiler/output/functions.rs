@@ -9,6 +9,7 @@ use super::placement::Contents;
 use crate::emit::{CompiledFunction, LabelName, Referent};
 use crate::error::{Error, Result};
 use crate::ir::{Align, BlockLabel, Global, GlobalId};
+use crate::target::FixupOrigin;
 
 const JUMP_TABLE_ENTRY_SIZE: u8 = 4;
 
@@ -83,7 +84,14 @@ impl<'m> Builder<'m> {
         let constants = self.add_constants(function.compiled)?;
         let jump_tables = self.add_jump_tables(function)?;
         for fixup in &function.compiled.fixups {
+            let mut addend = fixup.addend;
             let symbol = match fixup.referent {
+                // Linkers look for the other fixup at the symbol itself.
+                Referent::OwnCode if self.object.target[fixup.kind].origin == FixupOrigin::PairedLabel => {
+                    let offset = code_offset.wrapping_add_signed(std::mem::take(&mut addend));
+                    let place = Place::InSection(function.section, offset);
+                    self.object.symbols.push(Symbol { place, ..Symbol::local(Name::Anonymous) })
+                }
                 Referent::Global(id) => self.symbol_for_code(id),
                 Referent::Described(index) => self.described_symbol(self.object.target.symbols[index as usize].0),
                 Referent::OwnCode => function.start,
@@ -91,7 +99,7 @@ impl<'m> Builder<'m> {
                 Referent::JumpTable(index) => jump_tables[index as usize],
             };
             let (offset, form) = (code_offset + u64::from(fixup.offset), Form::Fixup(fixup.kind));
-            self.object.sections[function.section].fields.push(Field { offset, form, symbol, addend: fixup.addend });
+            self.object.sections[function.section].fields.push(Field { offset, form, symbol, addend });
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ pub struct TargetFacts {
     pub absolute64: FixupId,
     pub absolute32: FixupId,
     pub relative32: FixupId,
-    pub relative64: FixupId,
+    pub relative64: Option<FixupId>,
 }
 
 pub struct Cpu {

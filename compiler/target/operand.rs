@@ -180,6 +180,7 @@ pub enum FixupOrigin {
     InstEnd,
     InstPage,
     TocPointer,
+    PairedLabel,
 }
 
 pub struct ModeInfo {

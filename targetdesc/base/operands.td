@@ -94,6 +94,8 @@ def inst_start : FixupOrigin;
 def inst_end : FixupOrigin;
 def inst_page : FixupOrigin;        // The distance between the two 4 KiB pages.
 def toc_pointer : FixupOrigin;
+// The symbol is the label of the last instruction that had a fixup, in the same macro, and the value is that fixup's.
+def paired_label : FixupOrigin;
 
 // A symbol or label, whose value is known after layout or left to the linker. An encoding sees zero. The fixup lies
 // where the encoding says `(fixup)`, or else at its start. `(FIXUP $x)` gives a symbol to any immediate operand.

@@ -40,5 +40,5 @@ class Target<string triple, list<string> names> {
   Fixup Absolute64;
   Fixup Absolute32;
   Fixup Relative32;
-  Fixup Relative64;
+  Fixup Relative64 = ?;
 }
