@@ -210,6 +210,7 @@ impl Context {
         let features = |&attrs: &FnAttrsId| targets::features_of(job.target, job.module.attrs(attrs), job.options);
         self.mir.clear();
         self.mir.features = *self.features.entry(job.module.global(job.id).attrs).or_insert_with_key(features);
+        targets::check_features(job.target, self.mir.features)?;
         let position_independent = job.options.is_position_independent();
         let options = select::Options { optimise: job.options.optimise, position_independent };
         self.selector.select(job.module, &self.ir, &options, &mut self.mir)?;

@@ -2,7 +2,7 @@
 
 use super::Options;
 use crate::error::{Error, Result};
-use crate::ir::{FnAttrs, Module};
+use crate::ir::{FlagValue, FnAttrs, Module};
 use crate::target::{Features, Target};
 
 mod generated {
@@ -43,7 +43,28 @@ pub(super) fn choose(module: &Module, options: &Options) -> Result<&'static Targ
         return Err(Error::new(format!("the target `{triple}` is not supported"))
             .help("cairn writes ELF objects for Linux, with 64-bit pointers"));
     }
+    check_abi(target, module)?;
     check_processor(target, options).map(|()| target)
+}
+
+fn check_abi(target: &Target, module: &Module) -> Result<()> {
+    match (module.flag("target-abi"), target.facts.abi) {
+        (Some(FlagValue::String(wanted)), Some(abi)) if **wanted != *abi => {
+            Err(Error::new(format!("the ABI `{wanted}` is not supported"))
+                .help(format!("{} has only `{abi}`", target.facts.triple)))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_features(target: &Target, features: Features) -> Result<()> {
+    match target.facts.required_features.0 & !features.0 {
+        0 => Ok(()),
+        missing => {
+            let name = target.features[missing.trailing_zeros() as usize].0;
+            Err(Error::new(format!("the feature `{name}` is turned off, but {} needs it", target.facts.triple)))
+        }
+    }
 }
 
 /// Whether a triple's vendor, system and environment mean the ELF conventions that the descriptions follow.

@@ -96,6 +96,7 @@ impl<'m> Builder<'m> {
         self.define_aliases()?;
         self.finish_stack_maps()?;
         self.add_properties()?;
+        self.add_attributes();
         // Without this empty section, linkers assume that the code needs an executable stack.
         self.section(SectionHeader { flags: Default::default(), ..SectionHeader::read_only(".note.GNU-stack") });
         Ok(self.object)

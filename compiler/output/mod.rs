@@ -4,6 +4,7 @@
 //! assembly printer only spell that description out, so the two outputs cannot disagree.
 
 mod assembly;
+mod attributes;
 mod builder;
 mod elf;
 mod functions;

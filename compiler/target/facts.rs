@@ -9,10 +9,13 @@ pub struct TargetFacts {
     pub emulator: &'static str,
     pub elf_machine: i32,
     pub elf_flags: i32,
+    pub attributes: Option<BuildAttributes>,
+    pub abi: Option<&'static str>,
     pub asm_preamble: &'static [&'static str],
     pub asm_comment: &'static str,
     /// A list of features is always their set, with all that they imply.
     pub default_features: Features,
+    pub required_features: Features,
     pub reserved: &'static [PReg],
     pub zero_register: Option<PReg>,
     pub c: Convention,
@@ -33,6 +36,16 @@ pub struct TargetFacts {
     pub absolute32: FixupId,
     pub relative32: FixupId,
     pub relative64: Option<FixupId>,
+}
+
+pub struct BuildAttributes {
+    pub vendor: &'static str,
+    pub entries: &'static [BuildAttribute],
+}
+
+pub struct BuildAttribute {
+    pub tag: i32,
+    pub value: &'static str,
 }
 
 pub struct Cpu {

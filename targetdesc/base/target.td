@@ -6,6 +6,16 @@ class Cpu<string name, list<Feature> features> {
   list<Feature> Features = features;
 }
 
+// A section of build attributes, which tell tools what an object needs. Assembly text leaves them to AsmPreamble.
+class BuildAttribute<int tag, string value> {
+  int Tag = tag;
+  string Value = value;
+}
+class BuildAttributes<string vendor, list<BuildAttribute> entries> {
+  string Vendor = vendor;           // The section is .VENDOR.attributes.
+  list<BuildAttribute> Entries = entries;
+}
+
 // Every field without a default has to be set.
 class Target<string triple, list<string> names> {
   string Triple = triple;           // Also the prefix of its GNU tools.
@@ -13,10 +23,13 @@ class Target<string triple, list<string> names> {
   string Emulator;
   int ElfMachine;
   int ElfFlags = 0;
+  BuildAttributes Attributes = ?;
+  string Abi = ?;                   // A module whose "target-abi" flag names another is refused.
   list<string> AsmPreamble = [];
   string AsmComment = "#";
 
   list<Feature> DefaultFeatures = [];
+  list<Feature> RequiredFeatures = [];  // Those of them that no instruction asks for. Turning one off is an error.
   list<Reg> Reserved;               // Never allocated. The frame pointer is reserved only where it is used.
   Reg ZeroRegister = ?;             // Stands for the constant 0 in any operand whose class lists it.
   Convention C;                     // Other conventions are found by their names.
