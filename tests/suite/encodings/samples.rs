@@ -163,7 +163,8 @@ impl Sampler {
         info.operands.iter().for_each(|&kind| self.choose(kind, &mut draft));
         let is_plain = draft.fixups.iter().all(|fixup| is_plain_distance(fixup));
         // An assembler takes the longest form of a branch whose distance it doesn't know.
-        let is_short = info.relaxed.is_some() || draft.fixups.iter().any(|fixup| fixup.bytes < 4);
+        let is_relaxed = self.target.instructions.iter().any(|other| other.relaxed.is_some() && other.asm == info.asm);
+        let is_short = is_relaxed || draft.fixups.iter().any(|fixup| fixup.bytes < 4);
         let defined = draft.fixups.first().filter(|_| is_plain && (is_short || !number.is_multiple_of(3)));
         Sample { opcode, operands: draft.operands, distance: defined.and_then(|f| far_distance(f, number % 2 == 1)) }
     }
