@@ -28,6 +28,7 @@ pub struct TargetFacts {
     pub float_conditions: &'static [Condition],
     pub quad_mode: &'static str,
     pub intrinsics: &'static [Intrinsic],
+    pub wide_vector_features: Features,
     pub special_address_spaces: &'static [i32],
     pub function_align: i32,
     pub loop_align: i32,

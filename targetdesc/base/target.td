@@ -44,6 +44,8 @@ class Target<string triple, list<string> names> {
   list<Condition> FloatConditions;
   string QuadMode = "tf";           // What libgcc calls f128 in the names of its routines.
   list<Intrinsic> Intrinsics = [];
+  // With these, C passes a vector of more than 128 bits in one register. Cairn can't, so it refuses to pass one.
+  list<Feature> WideVectorFeatures = [];
   list<int> SpecialAddressSpaces = [];  // Are more than plain memory to LLVM, so an access to them is refused.
   int FunctionAlign = 16;
   int LoopAlign = 16;

@@ -44,6 +44,7 @@ def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Nops = !foreach(n, !range(1, 10), !cast<Inst>("NOP"#n));
   let FloatConditions = [foeq, fune, fogt, fule, foge, fult, fone, fueq, ford, funo];
   let Intrinsics = AllIntrinsics;
+  let WideVectorFeatures = [AVX];
   let SpecialAddressSpaces = [256, 257, 258, 270, 271, 272];  // Three segments, and pointers of other sizes.
   let Absolute64 = abs64;
   let Absolute32 = abs32;

@@ -47,6 +47,9 @@ impl Legaliser<'_> {
         let (func, info) = (self.func, self.func.call_info(call));
         let signature = self.module.types.signature(info.signature);
         let convention = self.convention(info.convention);
+        if func.direct_callee(call).is_some_and(|callee| !self.module.global(callee).linkage.is_local()) {
+            self.check_shared_signature(signature);
+        }
         let named = signature.variadic.then_some(signature.params.len());
         let prepared = self.prepare_call(call, convention, 0..func.call_args(call).len(), named);
         let callee = self.callee(func.callee(call));

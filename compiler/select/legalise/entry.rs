@@ -43,6 +43,9 @@ impl Legaliser<'_> {
         let (func, global) = (self.func, self.module.global(self.func.id));
         let (signature, convention) = (self.module.types.signature(global.ty), self.convention(global.convention));
         self.mir.convention = convention;
+        if !global.linkage.is_local() {
+            self.check_shared_signature(signature);
+        }
         let mut groups = Arguments::new();
         self.describe(convention, signature.result, global.result_attrs, &mut groups);
         let returns_in_memory = self.result_registers(convention, &groups).is_none();

@@ -8,14 +8,14 @@
 @format = constant [9 x i8] c"%ld %ld\0A\00"
 declare i32 @printf(ptr, ...)
 
-define void @show_halves(<4 x i64> %v) noinline {
+define internal void @show_halves(<4 x i64> %v) noinline {
   %low = extractelement <4 x i64> %v, i32 0
   %high = extractelement <4 x i64> %v, i32 2
   call i32 (ptr, ...) @printf(ptr @format, i64 %low, i64 %high)
   ret void
 }
 
-define void @on_halves(<4 x i64> %v, i32 %amount) noinline "target-features"="+avx2" {
+define internal void @on_halves(<4 x i64> %v, i32 %amount) noinline "target-features"="+avx2" {
   %bytes = bitcast <4 x i64> %v to <32 x i8>
   %order = bitcast <4 x i64> splat (i64 -255) to <32 x i8>
   %second_bytes = call <32 x i8> @llvm.x86.avx2.pshuf.b(<32 x i8> %bytes, <32 x i8> %order)

@@ -197,8 +197,9 @@ impl Chain<'_> {
     fn through_call(&mut self, value: &Value) -> Value {
         let (shape, other) = (value.shape, self.other(value.shape));
         let name = format!("@second.{}", shape.suffix());
-        self.callees
-            .insert(format!("define {shape} {name}({shape} %a, {shape} %b) noinline {{\n  ret {shape} %b\n}}\n"));
+        self.callees.insert(format!(
+            "define internal {shape} {name}({shape} %a, {shape} %b) noinline {{\n  ret {shape} %b\n}}\n"
+        ));
         self.emit(shape, format!("call {shape} {name}({other}, {value})"))
     }
 

@@ -11,10 +11,10 @@ use smallvec::smallvec;
 
 use super::Legaliser;
 use super::parts::PartTypes;
-use crate::ir::{Opcode, Type, TypeKind, Value};
+use crate::ir::{FunctionType, Opcode, Type, TypeKind, Value};
 use crate::select::build::{Packed, Parts, REGISTER_BITS, joined};
 use crate::select::graph::Id;
-use crate::target::Ty;
+use crate::target::{Features, Ty};
 
 fn is_mask(ty: Type) -> bool {
     ty.scalar() == Type::I1
@@ -60,6 +60,20 @@ impl Legaliser<'_> {
             && !is_mask(ty)
             && ty.address_space().is_none()
             && self.target.facts.c.arguments.iter().any(|rule| shares_registers(rule.types))
+    }
+
+    /// Refuses a signature that code from other compilers would pass in registers that cairn doesn't use.
+    pub(super) fn check_shared_signature(&mut self, signature: &FunctionType) {
+        let needed = self.target.facts.wide_vector_features;
+        if needed == Features::default() || !self.can.features.includes(needed) {
+            return;
+        }
+        for &ty in signature.params.iter().chain([&signature.result]) {
+            if self.leaves(ty).iter().any(|leaf| leaf.ty.is_vector() && leaf.ty.bits() > REGISTER_BITS) {
+                let ty = self.module.types.display(ty);
+                self.refuse(format!("passing {ty} by value is supported only for internal functions; pass a pointer"));
+            }
+        }
     }
 
     pub(super) fn vector_passed_types(&mut self, ty: Type) -> PartTypes {
