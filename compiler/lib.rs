@@ -1,6 +1,7 @@
 //! A compiler back end for language runtimes.
 
 pub mod analysis;
+pub mod asm;
 mod driver;
 pub mod emit;
 pub mod error;

@@ -91,7 +91,7 @@ impl<'a> Assembler<'a> {
         self.buffers.encoded.bytes.len() as u32
     }
 
-    fn position_at(&self, offset: u32) -> Position {
+    pub fn position_at(&self, offset: u32) -> Position {
         Position { offset, elastics_before: self.buffers.elastics.len() as u32 }
     }
 

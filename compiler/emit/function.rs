@@ -124,10 +124,11 @@ impl<'a> Writer<'a> {
         let assembler = &self.assembler;
         let offset_of = |block: MBlock| assembler.offset_of(block.into());
         let address_of = |&block: &MBlock| Some((func.blocks[block].address_of?, offset_of(block)));
+        let asked = func.assemblies.iter().map(|assembly| super::program::alignment_of(&assembly.program.steps)).max();
         let loop_align = if func.aligned_blocks.is_empty() { 1 } else { facts.loop_align };
         Ok(CompiledFunction {
             code,
-            align: facts.function_align.max(loop_align) as u32,
+            align: facts.function_align.max(loop_align).max(asked.unwrap_or(1) as i32) as u32,
             fixups,
             constants: func.constants.clone(),
             jump_tables: func.jump_tables.iter().map(|table| table.iter().copied().map(offset_of).collect()).collect(),
@@ -245,6 +246,8 @@ impl<'a> Writer<'a> {
             } else if inst.traits.has(Traits::TAIL_CALL) {
                 self.write_epilogue();
                 self.put(inst.opcode, self.own_operands(inst))?;
+            } else if inst.opcode == Opcode::ASSEMBLY {
+                self.write_assembly(inst)?;
             } else if let Some(site) = inst.site.expand() {
                 self.write_site(block, inst, site)?;
             } else if matches!(func.target[inst.opcode].body, Body::Pseudo) {

@@ -41,6 +41,12 @@ impl<'a> Listing<'a> {
         self.write(format_args!("\t{line}\n"));
     }
 
+    pub fn directive_with(&mut self, template: &str, symbol: Symbol, addend: i32) {
+        self.text.push('\t');
+        self.substitute_symbol(template, symbol, addend);
+        self.text.push('\n');
+    }
+
     pub fn comment(&mut self, remark: fmt::Arguments) {
         self.text.pop();
         let opener = self.target.facts.asm_comment;

@@ -9,6 +9,7 @@ mod function;
 mod listing;
 mod maps;
 mod pairs;
+mod program;
 mod relax;
 mod roots;
 #[cfg(test)]

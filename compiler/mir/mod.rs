@@ -56,6 +56,7 @@ pub struct Function {
     pub roots: Vec<Root>,
     pub constants: Vec<PoolConstant>,
     pub jump_tables: Vec<Vec<MBlock>>,
+    pub assemblies: Vec<InlineAssembly>,
     pub handlers: Vec<Handler>,
     pub type_infos: TypeInfos,
     pub frame: FrameNeeds,
@@ -176,6 +177,15 @@ pub struct PoolConstant {
     pub bytes: u8,
 }
 
+/// What an `ASSEMBLY` instruction stands for.
+#[derive(Clone, Debug)]
+pub struct InlineAssembly {
+    pub program: crate::asm::Program,
+    /// The registers that its constraints name.
+    pub claimed: RegSet,
+    pub span: Span,
+}
+
 /// What the body asks of its frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FrameNeeds {
@@ -232,6 +242,7 @@ impl Function {
             roots: Vec::new(),
             constants: Vec::new(),
             jump_tables: Vec::new(),
+            assemblies: Vec::new(),
             handlers: Vec::new(),
             type_infos: TypeInfos::default(),
             frame: FrameNeeds::default(),
@@ -258,6 +269,7 @@ impl Function {
         self.roots.clear();
         self.constants.clear();
         self.jump_tables.clear();
+        self.assemblies.clear();
         self.handlers.clear();
         self.type_infos.clear();
         self.frame = FrameNeeds::default();

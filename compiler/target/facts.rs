@@ -1,6 +1,6 @@
 //! Records of plain facts, which mirror their classes in `targetdesc/base/` field by field.
 
-use super::{ClassId, Condition, Features, FixupId, Op, Opcode, PReg, Ty};
+use super::{AsmRules, ClassId, Condition, Features, FixupId, Op, Opcode, PReg, Ty};
 
 /// The `Target` record.
 pub struct TargetFacts {
@@ -22,6 +22,7 @@ pub struct TargetFacts {
     pub varargs: VaList,
     pub stack: Frame,
     pub patching: PatchRules,
+    pub assembly: AsmRules,
     pub exception_regs: &'static [PReg],
     pub jump: Opcode,
     pub nops: &'static [Opcode],

@@ -3,6 +3,7 @@
 //! Records of plain facts (conventions, frame rules and so on) become the structs of the same name, field by field:
 //! `int` is `i32`, a list is a slice, a record is its id or its struct, and a field that defaults to `?` is an `Option`.
 
+mod assembly;
 mod facts;
 mod instruction;
 mod operand;
@@ -10,6 +11,7 @@ mod pattern;
 mod register;
 mod shape;
 
+pub use assembly::*;
 pub use facts::*;
 pub use instruction::*;
 pub use operand::*;

@@ -23,6 +23,7 @@ include "aarch64/atomics.td"
 include "aarch64/hardening.td"
 include "aarch64/frame.td"
 include "aarch64/conventions.td"
+include "aarch64/assembly.td"
 
 def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let Emulator = "qemu-aarch64";
@@ -35,6 +36,7 @@ def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let Varargs = AapcsVaList;
   let Stack = StackFrame;
   let Patching = PatchRules<[X16, X17, X30], CALL_ADDRESS, BL>;
+  let Assembly = InlineAssembly;
   let ExceptionRegs = [X0, X1];
 
   let Intrinsics = NeonIntrinsics;

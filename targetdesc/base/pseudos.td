@@ -9,6 +9,7 @@ def JUMP : Pseudo;          // block
 def RETURN : Pseudo;        // Inputs in the registers of the results.
 def UNREACHABLE : Pseudo;
 def BARRIER : Pseudo;       // No code; its inputs are needed up to here.
+def ASSEMBLY : Pseudo;      // The number of a piece of inline assembly, then its outputs and its inputs.
 def STACKMAP : Pseudo;      // The recorded values.
 def PATCHPOINT : Pseudo;    // The callee (a symbol, an address or zero), then a call's operands.
 def STATEPOINT : Pseudo;    // A safepoint that has patch bytes in place of its call: a call's operands.

@@ -36,6 +36,7 @@ class Target<string triple, list<string> names> {
   VaList Varargs;
   Frame Stack;
   PatchRules Patching;
+  AsmRules Assembly = NoAssemblyOperands;
   list<Reg> ExceptionRegs;          // Where a landing pad finds the exception and its selector.
 
   Inst Jump;                        // (ins FIXUP:$block)

@@ -21,6 +21,7 @@ include "powerpc64le/atomics.td"
 include "powerpc64le/hardening.td"
 include "powerpc64le/frame.td"
 include "powerpc64le/conventions.td"
+include "powerpc64le/assembly.td"
 
 foreach name = ["generic", "ppc64le", "pwr8", "pwr9", "pwr10", "pwr11"] in
   def : Cpu<name, []>;
@@ -38,6 +39,7 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
   let Varargs = ElfV2VaList;
   let Stack = StackFrame;
   let Patching = PatchRules<[R0, R12], CALL_ADDRESS, CALL_EXTERN>;
+  let Assembly = InlineAssembly;
   let ExceptionRegs = [R3, R4];
 
   let Jump = B;

@@ -30,6 +30,7 @@ include "x86_64/intrinsics.td"
 include "x86_64/hardening.td"
 include "x86_64/frame.td"
 include "x86_64/conventions.td"
+include "x86_64/assembly.td"
 
 def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Emulator = "qemu-x86_64";
@@ -39,6 +40,7 @@ def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Varargs = SystemVVarargs;
   let Stack = StackFrame;
   let Patching = PatchRules<[R11], CALL_ADDRESS, CALL>;
+  let Assembly = InlineAssembly;
   let ExceptionRegs = [RAX, RDX];
   let Jump = JMP8;
   let Nops = !foreach(n, !range(1, 10), !cast<Inst>("NOP"#n));

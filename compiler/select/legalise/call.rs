@@ -24,12 +24,12 @@ impl Legaliser<'_> {
     pub(super) fn lower_call(&mut self, call: Value) -> bool {
         let func = self.func;
         let first_new = self.graph.nodes.next_key();
-        let result = match func.call_info(call).intrinsic {
-            Some(Intrinsic::PatchPoint) => self.lower_patchpoint(call),
-            Some(intrinsic) => self.lower_intrinsic(intrinsic, call),
-            None if func.as_inline_asm(func.callee(call)).is_some() => self.lower_inline_assembly(call),
-            None => match self.lower_function_call(call) {
-                Some(result) => result,
+        let (result, reached) = match (func.call_info(call).intrinsic, func.as_inline_asm(func.callee(call))) {
+            (Some(Intrinsic::PatchPoint), _) => (self.lower_patchpoint(call), None),
+            (Some(intrinsic), _) => (self.lower_intrinsic(intrinsic, call), None),
+            (None, Some(asm)) => self.lower_inline_assembly(call, asm),
+            (None, None) => match self.lower_function_call(call) {
+                Some(result) => (result, None),
                 None => return false,
             },
         };
@@ -37,6 +37,7 @@ impl Legaliser<'_> {
         if func.opcode(call) == Opcode::Call {
             return true;
         }
+        reached.into_iter().for_each(|reached| self.follow_assembly(reached));
         let normal = self.destination(func.edges(self.source)[0]);
         self.jump(&normal);
         false

@@ -54,12 +54,17 @@ impl Legaliser<'_> {
                 let distance = self.load_with(Op::Sload32, Ty::I64, entry, false);
                 smallvec![self.binary(Op::Add, table, distance)]
             }
+            EhSjljSetjmp | EhSjljLongjmp | GetRounding | SetRounding | ThreadPointer | ReadCycleCounter => {
+                self.lower_assembly_intrinsic(intrinsic, call).unwrap_or_else(|| self.unsupported_intrinsic(call))
+            }
             _ if self.lower_effect(intrinsic, call) => Parts::new(),
-            _ => self.lower_computation(intrinsic, call).unwrap_or_else(|| {
-                let name = func.direct_callee(call).map_or("", |callee| &self.module.global(callee).name);
-                self.unsupported(&format!("the intrinsic `{name}`"), ty)
-            }),
+            _ => self.lower_computation(intrinsic, call).unwrap_or_else(|| self.unsupported_intrinsic(call)),
         }
+    }
+
+    fn unsupported_intrinsic(&mut self, call: Value) -> Parts {
+        let name = self.func.direct_callee(call).map_or("", |callee| &self.module.global(callee).name);
+        self.unsupported(&format!("the intrinsic `{name}`"), self.func.ty(call))
     }
 
     /// Lowers an intrinsic that has an effect and no result, if it is one.
@@ -90,8 +95,12 @@ impl Legaliser<'_> {
         true
     }
 
-    pub(super) fn keep_alive(&mut self, values: &[Value]) {
+    fn keep_alive(&mut self, values: &[Value]) {
         let parts: Parts = values.iter().flat_map(|&value| self.parts(value)).collect();
+        self.keep_nodes_alive(&parts);
+    }
+
+    pub(super) fn keep_nodes_alive(&mut self, parts: &[Id]) {
         let input =
             |&part: &Id| (!self.graph[part].floats).then_some(Extra::Input(part, Role::Use, Constraint::Anywhere));
         let inputs: Vec<Extra> = parts.iter().filter_map(input).collect();
