@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use cairn::target::Target;
+use cairn::target::{Features, Target};
 use rayon::prelude::*;
 
 /// Ends a compiled program that hangs.
@@ -109,10 +109,21 @@ impl Workspace {
         if flags.contains(&"-filetype=asm") {
             self.compiler().args(flags).args([&input, "-o", &assembly]).succeed();
             let triple = format!("-triple={}", self.target.facts.triple);
-            self.tool("llvm-mc-22").args([&triple, "-filetype=obj", &assembly, "-o", name]).succeed();
+            let features = feature_flag(self.target, Features::default());
+            self.tool("llvm-mc-22").args([&triple, &features, "-filetype=obj", &assembly, "-o", name]).succeed();
         } else {
             self.compiler().args(flags).args([&input, "-filetype=obj", "-o", name]).succeed();
         }
+    }
+
+    /// `llc` for the target, set to write position-independent objects.
+    pub fn llc(&self) -> Command {
+        let mut command = self.tool("llc-22");
+        command
+            .arg(format!("-mtriple={}", self.target.facts.triple))
+            .arg(feature_flag(self.target, Features::default()));
+        command.args(["-relocation-model=pic", "-filetype=obj"]);
+        command
     }
 
     /// One of the target's GNU tools, such as `gcc`.
@@ -146,6 +157,13 @@ impl Workspace {
         self.link(["program.o"], "program");
         self.program("program").succeed()
     }
+}
+
+/// The flag that gives LLVM's tools the target's default features, and `more`.
+pub fn feature_flag(target: &Target, more: Features) -> String {
+    let enabled = Features(more.0 | target.facts.default_features.0);
+    let features = target.features.iter().filter(|(_, set)| enabled.includes(*set)).map(|(name, _)| format!("+{name}"));
+    format!("-mattr={}", features.collect::<Vec<_>>().join(","))
 }
 
 /// The flags that make `gcc` link with lld.

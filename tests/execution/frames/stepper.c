@@ -84,6 +84,11 @@ static void disarm(void) { stepping = 0; }
 #else
 /* All instructions are made illegal, and each is put back when it is reached. */
 static char original[1 << 14];
+#ifdef __riscv
+enum { HAS_SHORT_INSTRUCTIONS = 1 };
+#else
+enum { HAS_SHORT_INSTRUCTIONS = 0 };
+#endif
 
 static void put_back(char *place, size_t bytes) {
   memcpy(place, original + (place - start), bytes);
@@ -92,7 +97,8 @@ static void put_back(char *place, size_t bytes) {
 
 static void stop(int signal, siginfo_t *info, void *raw) {
   char *pc = (char *)PC((ucontext_t *)raw);
-  put_back(pc, 4);
+  /* Where instructions have two sizes, the low bits of the first byte tell which. */
+  put_back(pc, HAS_SHORT_INSTRUCTIONS && (original[pc - start] & 3) != 3 ? 2 : 4);
   CHECK(pc, (ucontext_t *)raw);
 }
 

@@ -1,5 +1,6 @@
 ; The unwind rows hold at every instruction of every kind of frame.
 ; with: stepper.c
+; link: -fasynchronous-unwind-tables
 ; expect: saves 18 unwinds
 ; expect: pointer 18 unwinds
 ; expect: large 18 unwinds

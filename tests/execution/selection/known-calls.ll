@@ -16,12 +16,17 @@ define i32 @main() {
   %eleven = call i32 @bcmp(ptr @left, ptr @right, i64 11)
   %twelve = call i32 @bcmp(ptr @left, ptr @right, i64 12)
   %shifted = call i32 @bcmp(ptr @left, ptr getelementptr (i8, ptr @right, i64 1), i64 2)
+  ; The library may give any number but zero for a difference.
+  %twelve.differs = icmp ne i32 %twelve, 0
+  %twelve.bit = zext i1 %twelve.differs to i32
+  %shifted.differs = icmp ne i32 %shifted, 0
+  %shifted.bit = zext i1 %shifted.differs to i32
   %none = call i32 @bcmp(ptr @left, ptr null, i64 0)
   %root = call double @sqrt(double 9.0)
   %three = fptosi double %root to i32
   %before = load i32, ptr %errno
   call double @sqrt(double -1.0)
   %after = load i32, ptr %errno
-  call i32 (ptr, ...) @printf(ptr @format, i32 %eleven, i32 %twelve, i32 %shifted, i32 %none, i32 %three, i32 %before, i32 %after)
+  call i32 (ptr, ...) @printf(ptr @format, i32 %eleven, i32 %twelve.bit, i32 %shifted.bit, i32 %none, i32 %three, i32 %before, i32 %after)
   ret i32 0
 }

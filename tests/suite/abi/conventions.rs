@@ -55,11 +55,7 @@ int main(void) {
 fn compile_with_both(workspace: &Workspace, side: &str, source: &str) {
     workspace.compile(source, &[], &format!("{side}.cairn.o"));
     workspace.write("side.ll", source);
-    let (triple, object) = (format!("-mtriple={}", workspace.target.facts.triple), format!("{side}.llc.o"));
-    workspace
-        .tool("llc-22")
-        .args([&triple, "-relocation-model=pic", "-filetype=obj", "side.ll", "-o", &object])
-        .succeed();
+    workspace.llc().args(["side.ll", "-o", &format!("{side}.llc.o")]).succeed();
 }
 
 #[test]

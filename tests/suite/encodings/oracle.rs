@@ -10,6 +10,7 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags}
 
 use super::samples::Sample;
 use super::{hex, one_line};
+use crate::support::feature_flag;
 
 /// The first complaint about each instruction.
 pub type Complaints = BTreeMap<&'static str, String>;
@@ -92,13 +93,11 @@ fn assemble(target: &Target, needs: Features, cases: &[Case]) -> Result<Vec<u8>,
         owners.extend(lines.lines().map(|_| Some(case)));
         text += &lines;
     }
-    let enabled = Features(needs.0 | target.facts.default_features.0);
-    let features = target.features.iter().filter(|(_, set)| enabled.includes(*set)).map(|(name, _)| format!("+{name}"));
     let source = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&source, text).unwrap();
     let output = Command::new("llvm-mc-22")
         .args(["-filetype=obj", "-o", "-", "-triple", target.facts.triple])
-        .arg(format!("-mattr={}", features.collect::<Vec<_>>().join(",")))
+        .arg(feature_flag(target, needs))
         .stdin(source.reopen().unwrap())
         .output()
         .expect("llvm-mc-22 must be installed");

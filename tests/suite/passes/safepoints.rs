@@ -34,11 +34,7 @@ fn check(workspace: &Workspace, link: &dyn Fn(), case: &str, expected: &str, thr
     workspace.compile(&optimise(workspace, &source, "rewrite-statepoints-for-gc"), &["-O2"], "mutator.o");
     run("explicit");
     if !workspace.target.facts.names.contains(&BROKEN_IN_LLVM) {
-        let triple = format!("-mtriple={}", workspace.target.facts.triple);
-        workspace
-            .tool("llc-22")
-            .args([&triple, "-relocation-model=pic", "-filetype=obj", "after.ll", "-o", "llc.o"])
-            .succeed();
+        workspace.llc().args(["after.ll", "-o", "llc.o"]).succeed();
         // llc's section would need text relocations, and nothing keeps it from being collected.
         let flags = "--set-section-flags=.llvm_stackmaps=alloc,data";
         let symbol = "--globalize-symbol=__LLVM_StackMaps";
