@@ -73,8 +73,14 @@ impl<'a> File<'a> {
 
     /// What each relocated offset of a section in an object file points at.
     fn relocations(&self, section: &Section<'a>) -> HashMap<u64, Address> {
-        let relocations = section.relocations().filter(|_| self.is_object());
-        relocations.filter_map(|(offset, relocation)| Some((offset, self.target_of(&relocation)?))).collect()
+        let mut targets = HashMap::new();
+        for (offset, relocation) in section.relocations().filter(|_| self.is_object()) {
+            // An assembler may write a distance as two relocations, of which the second subtracts the place.
+            if let Some(target) = self.target_of(&relocation) {
+                targets.entry(offset).or_insert(target);
+            }
+        }
+        targets
     }
 
     fn function(&self, address: Address, frame: Frame, records: Vec<Record>) -> Function {
