@@ -1,14 +1,15 @@
 //! What a target can do with one set of features: its usable patterns, indexed for matching, and so what is legal.
 
-use super::graph::{Graph, Id, Node};
+use std::cell::OnceCell;
+
+use super::graph::{Graph, Node};
 use crate::target::{Build, Features, Match, Op, Opcode, OperandKind, Pattern, Storage, Target, Ty, TypeSet};
 
 pub struct Capabilities {
     pub target: &'static Target,
     pub features: Features,
-    candidates: Vec<Candidate>,
-    /// The candidates for `op` are `starts[op]..starts[op + 1]`.
-    starts: Vec<u32>,
+    /// By operation and [`deciding_type`], found when they are first needed.
+    candidates: Vec<[OnceCell<Box<[Candidate]>>; Ty::ALL.len()]>,
     /// By operation and result type, the types that the first register operand may have.
     legal: Vec<[u16; Ty::ALL.len()]>,
     storages: [Option<&'static Storage>; Ty::ALL.len()],
@@ -19,52 +20,62 @@ pub struct Capabilities {
 
 /// A pattern, with a test on the operations of the root's operands that rejects most nodes at once.
 struct Candidate {
-    types: TypeSet,
-    mask: u64,
-    wanted: u64,
+    /// A byte for each operand.
+    mask: u32,
+    wanted: u32,
     pattern: &'static Pattern,
 }
 
-const KEY_BITS: usize = 16;
+impl Candidate {
+    fn new(op: Op, pattern: &'static Pattern) -> Candidate {
+        let (mut mask, mut wanted, mut remaining) = ([0; 4], [0; 4], &pattern.from[1..]);
+        for position in 0..op.arity() {
+            (mask[position], wanted[position]) = match remaining[0] {
+                Match::Node(op, _) => (u8::MAX, op as u8),
+                Match::Immediate(..) | Match::Constant(_) => (u8::MAX, Op::Constant as u8),
+                _ => (0, 0),
+            };
+            remaining = after_tree(remaining);
+        }
+        Candidate { mask: u32::from_le_bytes(mask), wanted: u32::from_le_bytes(wanted), pattern }
+    }
+}
+
+/// The type that tells most about which patterns a node can have: its own, or else that of its first operand.
+#[inline]
+fn deciding_type(graph: &Graph, node: &Node) -> Ty {
+    if matches!(node.ty, Ty::Void | Ty::Flags) { graph[node.args[0]].ty } else { node.ty }
+}
+
+fn allows_deciding_type(pattern: &Pattern, ty: Ty) -> bool {
+    match pattern.from {
+        [Match::Node(_, types), ..] if !types.contains(Ty::Void) && !types.contains(Ty::Flags) => types.contains(ty),
+        [Match::Node(_, own), Match::Node(_, types) | Match::Value(_, types), ..] => {
+            own.contains(ty) || types.contains(ty)
+        }
+        _ => true,
+    }
+}
 
 impl Capabilities {
     pub fn new(target: &'static Target, features: Features) -> Capabilities {
         let mut this = Capabilities {
             target,
             features,
-            candidates: Vec::with_capacity(target.selection.patterns.len()),
-            starts: vec![0],
+            candidates: (0..Op::COUNT).map(|_| Default::default()).collect(),
             legal: vec![[0; Ty::ALL.len()]; Op::COUNT],
             storages: std::array::from_fn(|index| target.storage(Ty::ALL[index])),
             truncation_is_free: false,
             sign_extension: None,
         };
-        for range in target.selection.starts.windows(2) {
-            let patterns = &target.selection.patterns[usize::from(range[0])..usize::from(range[1])];
-            patterns.iter().filter(|pattern| features.includes(pattern.needs)).for_each(|pattern| this.add(pattern));
-            this.starts.push(this.candidates.len() as u32);
-        }
+        let usable = target.selection.patterns.iter().filter(|pattern| features.includes(pattern.needs));
+        usable.for_each(|pattern| this.add(pattern));
         this
     }
 
     fn add(&mut self, pattern: &'static Pattern) {
         let [Match::Node(op, types), rest @ ..] = pattern.from else { return };
-        let mut candidate = Candidate { types: *types, mask: 0, wanted: 0, pattern };
-        let mut remaining = rest;
-        for position in 0..op.arity() {
-            let wanted = match remaining[0] {
-                Match::Node(op, _) => Some(op),
-                Match::Immediate(..) | Match::Constant(_) => Some(Op::Constant),
-                _ => None,
-            };
-            if let Some(wanted) = wanted {
-                candidate.mask |= u64::from(u16::MAX) << (position * KEY_BITS);
-                candidate.wanted |= (wanted as u64) << (position * KEY_BITS);
-            }
-            remaining = after_tree(remaining);
-        }
-        self.candidates.push(candidate);
-        if rest.iter().all(|step| self.takes_anything(step)) {
+        if rest.iter().all(|step| matches!(step, Match::Value(..) | Match::Address(..) | Match::Symbol(..))) {
             let first_register = rest.iter().find_map(|step| match step {
                 Match::Value(_, types) => Some(*types),
                 _ => None,
@@ -80,10 +91,6 @@ impl Capabilities {
                 self.sign_extension = Some(opcode);
             }
         }
-    }
-
-    fn takes_anything(&self, step: &Match) -> bool {
-        matches!(step, Match::Value(..) | Match::Address(..) | Match::Symbol(..))
     }
 
     /// Whether some pattern takes `op` with all of its operands in registers, the first of them an `operand`.
@@ -104,13 +111,25 @@ impl Capabilities {
         graph: &Graph,
         node: &Node,
     ) -> impl Iterator<Item = (&'static Pattern, bool)> + use<'a> {
-        let key = |position: usize, id: Id| (graph[id].op as u64) << (position * KEY_BITS);
-        let key = key(0, node.args[0]) | key(1, node.args[1]) | key(2, node.args[2]) | key(3, node.args[3]);
-        let (op, ty) = (node.op as usize, node.ty);
-        self.candidates[self.starts[op] as usize..self.starts[op + 1] as usize]
+        let key = u32::from_le_bytes(node.args.map(|id| graph[id].op as u8));
+        let (op, ty) = (node.op, deciding_type(graph, node));
+        self.candidates[op as usize][ty as usize]
+            .get_or_init(|| self.find_candidates(op, ty))
             .iter()
-            .filter(move |candidate| key & candidate.mask == candidate.wanted && candidate.types.contains(ty))
-            .map(|candidate| (candidate.pattern, (candidate.mask >> KEY_BITS) as u16 != 0))
+            .filter(move |candidate| key & candidate.mask == candidate.wanted)
+            .map(|candidate| (candidate.pattern, candidate.mask.to_le_bytes()[1] != 0))
+    }
+
+    #[cold]
+    fn find_candidates(&self, op: Op, ty: Ty) -> Box<[Candidate]> {
+        let is_usable = |pattern: &&Pattern| self.features.includes(pattern.needs) && allows_deciding_type(pattern, ty);
+        self.target
+            .selection
+            .rooted_at(op)
+            .iter()
+            .filter(is_usable)
+            .map(|pattern| Candidate::new(op, pattern))
+            .collect()
     }
 }
 

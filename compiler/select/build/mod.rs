@@ -39,13 +39,20 @@ pub struct Scratch {
     /// Nodes by a hash of their contents. A collision only loses a chance to share.
     recent: [Id; RECENT_NODES],
     pool: FxHashMap<PoolConstant, u32>,
+    /// The last `fneg` that was expanded, and its operand.
+    last_negation: (Id, Id),
     /// The convention of the last call, and what that destroys.
     last_call: Option<(&'static Convention, Site)>,
 }
 
 impl Default for Scratch {
     fn default() -> Scratch {
-        Scratch { recent: [Id::NONE; RECENT_NODES], pool: FxHashMap::default(), last_call: None }
+        Scratch {
+            recent: [Id::NONE; RECENT_NODES],
+            pool: FxHashMap::default(),
+            last_negation: (Id::NONE, Id::NONE),
+            last_call: None,
+        }
     }
 }
 
@@ -77,6 +84,7 @@ impl<'a> Builder<'a> {
         graph.clear();
         scratch.recent.fill(Id::NONE);
         scratch.pool.clear();
+        scratch.last_negation = (Id::NONE, Id::NONE);
         let (target, block) = (can.target, MBlock::from_u32(0));
         Builder {
             module,
@@ -225,14 +233,12 @@ impl<'a> Builder<'a> {
         if op.commutes() && self.graph[args[0]].floats && self.graph[args[1]].op != Op::Constant {
             args.swap(0, 1);
         }
-        if is_integer(ty)
-            && let Some(simpler) = self.simplify(op, ty, args)
-        {
-            return simpler;
-        }
-        if ty.is_vector()
-            && let Some(simpler) = self.simplify_vector(op, ty, args)
-        {
+        let simpler = if is_integer(ty) {
+            self.simplify(op, ty, args)
+        } else {
+            self.simplify_float(op, args).or_else(|| ty.is_vector().then(|| self.simplify_vector(op, ty, args))?)
+        };
+        if let Some(simpler) = simpler {
             return simpler;
         }
         let slot = Self::recent_slot(op, u64::from(args[0].as_u32()) << 24 ^ u64::from(args[1].as_u32()));
@@ -250,7 +256,11 @@ impl<'a> Builder<'a> {
             return rewritten;
         }
         if !self.can.is_legal(op, ty, self.ty(args[0])) && !self.has_pattern(id) {
-            return self.expand(id);
+            let expansion = self.expand(id);
+            if op == Op::Fneg {
+                self.scratch.last_negation = (expansion, args[0]);
+            }
+            return expansion;
         }
         self.scratch.recent[slot] = id;
         id

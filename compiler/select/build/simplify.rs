@@ -1,4 +1,4 @@
-//! Integer simplifications that need arithmetic on constants or known bits. Plain trees are in `base/rewrites.td`.
+//! Simplifications that need arithmetic on constants or known bits. Plain trees are in `base/rewrites.td`.
 
 use super::Builder;
 use crate::select::graph::{Id, SymbolRef, is_integer, low_bits, width};
@@ -25,6 +25,27 @@ impl Builder<'_> {
             None if op.arity() == 1 => self.simplify_extension(op, ty, left),
             None => self.simplify_pair(op, left, right),
         }
+    }
+
+    /// What a node of this block is the negation of, even if that was expanded to other operations.
+    fn negation_of(&self, value: Id) -> Option<Id> {
+        let (negation, operand) = self.scratch.last_negation;
+        let operand = if value == negation { operand } else { self.graph.operand_of(value, Op::Fneg)? };
+        (value >= self.shareable_from).then_some(operand)
+    }
+
+    /// Moves negations outward, to where an addition can absorb them.
+    pub(super) fn simplify_float(&mut self, op: Op, [left, right, ..]: [Id; 4]) -> Option<Id> {
+        if !matches!(op, Op::Fadd | Op::Fmul) {
+            return None;
+        }
+        let (negated, other) =
+            self.negation_of(right).map(|it| (it, left)).or_else(|| Some((self.negation_of(left)?, right)))?;
+        if op == Op::Fadd {
+            return Some(self.binary(Op::Fsub, other, negated));
+        }
+        let product = self.binary(Op::Fmul, negated, other);
+        Some(self.unary(Op::Fneg, product))
     }
 
     fn simplify_pair(&mut self, op: Op, left: Id, right: Id) -> Option<Id> {

@@ -13,7 +13,7 @@ impl Legaliser<'_> {
     pub(super) fn constant_parts(&mut self, value: Value) -> Parts {
         let (func, ty) = (self.func, self.func.ty(value));
         match func.opcode(value) {
-            Opcode::Int => smallvec![self.int(word_type(ty.bits()), func.immediate(value) as i64)],
+            Opcode::Int => smallvec![self.small_integer(value)],
             Opcode::Global => {
                 let (global, offset) = func.as_global(value).expect("the opcode says so");
                 let address = self.global_address(global);
@@ -28,6 +28,11 @@ impl Legaliser<'_> {
             opcode if opcode.is_pure() => self.lower_pure(value),
             opcode => self.unsupported(&format!("this use of `{}`", opcode.keyword()), ty),
         }
+    }
+
+    #[inline]
+    pub(super) fn small_integer(&mut self, value: Value) -> Id {
+        self.builder.int(word_type(self.func.ty(value).bits()), self.func.immediate(value) as i64)
     }
 
     /// The scalar with these bits, the least significant word first.

@@ -44,7 +44,7 @@ use crate::analysis::{ControlFlow, refill};
 use crate::error::Result;
 use crate::ir::{Block, Flags, Function, Opcode, Type, Value};
 use crate::mir::PointerKind;
-use crate::target::MBlock;
+use crate::target::{MBlock, Op, Ty};
 
 /// The legaliser's buffers, which serve function after function.
 #[derive(Default)]
@@ -159,6 +159,7 @@ impl Legaliser<'_> {
     #[inline]
     fn one(&mut self, value: Value) -> Id {
         match self.tables.values[value.index()] {
+            0 if self.func.opcode(value) == Opcode::Int => self.small_integer(value),
             0 => self.constant_parts(value)[0],
             entry if entry & SEVERAL == 0 => Id::from_u32(entry),
             entry => self.tables.part_lists[(entry - SEVERAL) as usize + 1],
@@ -228,6 +229,10 @@ impl Legaliser<'_> {
         let opcode = self.func.opcode(inst);
         self.mir.has_volatile_accesses |=
             matches!(opcode, Opcode::Load | Opcode::Store) && self.func.memory_access(inst).volatile;
+        if let Some(word) = self.lower_word(opcode, inst) {
+            self.define(inst, &[word]);
+            return true;
+        }
         let parts = match opcode {
             Opcode::Load => self.lower_load(inst),
             Opcode::Store => return self.lower_store(inst),
@@ -250,6 +255,32 @@ impl Legaliser<'_> {
         };
         self.define_tracked(inst, parts, first_new);
         true
+    }
+
+    /// A short cut past the lists of parts, for the commonest instructions on untracked values of one whole register.
+    #[inline]
+    fn lower_word(&mut self, opcode: Opcode, inst: Value) -> Option<Id> {
+        let func = self.func;
+        let whole_register = |ty: Type| match ty {
+            Type::I32 => Some(Ty::I32),
+            Type::I64 | Type::PTR => Some(Ty::I64),
+            _ => None,
+        };
+        match opcode {
+            Opcode::GetElementPtr if func.ty(inst) == Type::PTR => Some(self.lower_address(inst)),
+            Opcode::Load => {
+                let ty = whole_register(func.ty(inst)).filter(|_| func.memory_access(inst).is_plain())?;
+                let address = self.accessed(func.operand(inst));
+                Some(self.load(ty, address))
+            }
+            Opcode::ICmp => {
+                let [left, right] = func.operand_array(inst);
+                whole_register(func.ty(left)).filter(|_| func.opcode(left) != Opcode::Call)?;
+                let (left, right) = (self.one(left), self.one(right));
+                Some(self.set_if(integer::condition_of(func.int_predicate(inst)), left, right))
+            }
+            _ => None,
+        }
     }
 
     /// An instruction or a constant expression whose result depends on its operands alone.
@@ -285,7 +316,7 @@ impl Legaliser<'_> {
     /// Whether a `zext` may as well extend the sign, and the target does that for less.
     #[inline]
     fn prefers_signed(&self, zext: Value) -> bool {
-        self.cheaper_extension() == crate::target::Op::Sext
+        self.cheaper_extension() == Op::Sext
             && self.func.flags(zext).intersects(Flags::NNEG)
             && self.func.ty(self.func.operand(zext)) == Type::I32
     }
@@ -326,7 +357,7 @@ impl Legaliser<'_> {
     fn freeze(&mut self, value: Value) -> Parts {
         let mut parts = self.parts(value);
         for part in &mut parts {
-            if self.graph[*part].op == crate::target::Op::Undefined {
+            if self.graph[*part].op == Op::Undefined {
                 *part = self.builder.constant_bits(self.builder.ty(*part), 0);
             }
         }
