@@ -62,6 +62,17 @@ impl Program {
         self.steps.push(Step::Inst(opcode, start..self.operands.len() as u32));
     }
 
+    pub fn labels_used_in(&self, steps: &[Step]) -> impl Iterator<Item = u32> {
+        let symbol_of = |step: &Step| match step {
+            Step::Address(_, symbol, _) => Some(*symbol),
+            Step::Inst(_, range) => self.operands[range.start as usize..range.end as usize]
+                .iter()
+                .find_map(|operand| if let Operand::Symbol(_, symbol, _) = *operand { Some(symbol) } else { None }),
+            _ => None,
+        };
+        steps.iter().filter_map(symbol_of).filter(|symbol| symbol.kind == SymbolKind::Local).map(|symbol| symbol.index)
+    }
+
     /// A label that has no name, and no place yet.
     pub fn new_label(&mut self) -> Symbol {
         self.labels.push(String::new());

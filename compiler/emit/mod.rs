@@ -21,6 +21,7 @@ use assembler::{Assembler, Buffers};
 pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Referent};
 pub use exceptions::ExceptionTable;
 pub use function::Emitter;
+pub use program::assemble_steps;
 pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
 
 use crate::error::Result;

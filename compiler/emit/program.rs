@@ -1,11 +1,12 @@
 //! Assembles what was read from inline or module assembly.
 
-use super::assembler::{Assembler, Label, PendingFixup, Position, widen};
+use super::CompiledFunction;
+use super::assembler::{Assembler, Buffers, Label, PendingFixup, Position, widen};
 use super::function::Writer;
 use crate::asm::{Program, Step};
 use crate::error::{Error, Result};
 use crate::mir::Inst;
-use crate::target::{FixupId, Operand, Symbol, SymbolKind};
+use crate::target::{FixupId, Operand, Symbol, SymbolKind, Target};
 
 const BYTES_PER_LINE: usize = 16;
 
@@ -67,6 +68,25 @@ impl Assembler<'_> {
             listing.directive_with(&format!(".{size}byte $sym"), symbol, addend);
         }
     }
+}
+
+/// Encodes some steps by themselves, and gives the offset of each label among them, in order.
+pub fn assemble_steps(
+    target: &'static Target,
+    program: &Program,
+    steps: &[Step],
+) -> Result<(CompiledFunction, Vec<u32>)> {
+    let mut assembler = Assembler::new(target, target.facts.default_features, Buffers::default(), 0, None);
+    assembler.put_program(program, steps, &[]);
+    let (code, fixups) = assembler.finish()?;
+    let offset =
+        |step: &Step| if let Step::Label(label) = *step { Some(assembler.offset_of(Label(label))) } else { None };
+    let has_code = steps.iter().any(|step| matches!(step, Step::Inst(..)));
+    let align = alignment_of(steps).max(if has_code { target.facts.inst_align as u32 } else { 1 });
+    Ok((
+        CompiledFunction { code, fixups, align, ..CompiledFunction::default() },
+        steps.iter().filter_map(offset).collect(),
+    ))
 }
 
 /// The greatest alignment that some steps ask for.

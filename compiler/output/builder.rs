@@ -58,10 +58,6 @@ pub struct Builder<'m> {
 
 impl<'m> Builder<'m> {
     pub fn new(module: &'m Module, target: &'static Target, options: OutputOptions) -> Result<Self> {
-        if !options.assembly && !module.asm.trim().is_empty() {
-            return Err(Error::new("module-level assembly is not supported in an object file")
-                .help("use -filetype=asm, and an assembler"));
-        }
         let object = Object {
             target,
             source_filename: module.source_filename.as_deref(),
@@ -86,7 +82,10 @@ impl<'m> Builder<'m> {
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
         };
-        builder.section(SectionHeader::loaded(".text", elf::SHF_EXECINSTR));
+        let text = builder.section(SectionHeader::loaded(".text", elf::SHF_EXECINSTR));
+        if !options.assembly && !module.asm.is_empty() {
+            builder.add_module_assembly(text)?;
+        }
         Ok(builder)
     }
 

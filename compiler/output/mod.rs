@@ -9,6 +9,7 @@ mod builder;
 mod elf;
 mod functions;
 mod model;
+mod module_assembly;
 mod placement;
 mod properties;
 mod stackmaps;

@@ -1,5 +1,8 @@
 //! Calls to intrinsics: those that touch memory or the frame, and those that mean nothing to a back end.
 
+mod constrained;
+mod elements;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::Legaliser;
@@ -73,6 +76,9 @@ impl Legaliser<'_> {
         let args = self.func.call_args(call);
         match intrinsic {
             MemCpy | MemCpyInline | MemMove | MemSet | MemSetInline => self.lower_block_operation(intrinsic, args),
+            MemCpyElementAtomic | MemMoveElementAtomic | MemSetElementAtomic if self.func.safepoint(call).is_none() => {
+                self.lower_by_elements(intrinsic, args)
+            }
             StackMap => self.lower_stack_map(call),
             Trap | UbsanTrap => drop(self.required(Op::Trap, Ty::Void, &[])),
             DebugTrap => drop(self.required(Op::DebugTrap, Ty::Void, &[])),
@@ -109,6 +115,9 @@ impl Legaliser<'_> {
 
     fn lower_computation(&mut self, intrinsic: Intrinsic, call: Value) -> Option<Parts> {
         let (func, args) = (self.func, self.func.call_args(call));
+        if let Some(result) = (intrinsic == Intrinsic::Other).then(|| self.lower_constrained(call)).flatten() {
+            return Some(result);
+        }
         if intrinsic == Intrinsic::Other
             || func.ty(call).is_vector()
             || args.iter().any(|&argument| func.ty(argument).is_vector())

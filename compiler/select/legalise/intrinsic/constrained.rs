@@ -1,0 +1,52 @@
+//! `llvm.experimental.constrained.*`: the plain operation, kept in its place among changes to the rounding mode.
+
+use smallvec::smallvec;
+
+use crate::ir::{FloatPredicate, Intrinsic, Opcode, Type, Value};
+use crate::select::build::Parts;
+use crate::select::graph::Id;
+use crate::select::legalise::Legaliser;
+use crate::target::{Op, Ty};
+
+impl Legaliser<'_> {
+    pub(super) fn lower_constrained(&mut self, call: Value) -> Option<Parts> {
+        let (func, ty) = (self.func, self.func.ty(call));
+        let name = &self.module.global(func.direct_callee(call)?).name;
+        let stem = name.strip_prefix("llvm.experimental.constrained.")?.split('.').next()?;
+        let args = func.call_args(call);
+        let (values, notes) = args.split_at(args.iter().position(|&argument| func.ty(argument) == Type::METADATA)?);
+        let from = func.ty(*values.first()?);
+        if !ty.is_scalar() || !values.iter().all(|&value| func.ty(value).is_scalar()) {
+            return None;
+        }
+        let parts: Vec<Parts> = values.iter().map(|&value| self.parts(value)).collect();
+        let parts: Vec<&[Id]> = parts.iter().map(|parts| &parts[..]).collect();
+        let result = match (Opcode::from_keyword(stem.as_bytes()), &parts[..]) {
+            (_, [left, right]) if matches!(stem, "fcmp" | "fcmps") => {
+                if stem == "fcmps" {
+                    self.signal_if_unordered(from, left, right);
+                }
+                smallvec![self.compare_reals(FloatPredicate::from_keyword(func.bytes(notes[0]))?, from, left, right)]
+            }
+            (Some(opcode), [left, right]) if opcode.is_float_binary() => self.float_binary(opcode, ty, left, right),
+            (Some(opcode), [value]) if opcode.is_cast() && opcode != Opcode::Trunc => {
+                self.cast(opcode, from, ty, value)
+            }
+            _ => {
+                let plain = Intrinsic::from_name(&format!("llvm.{stem}"))?;
+                let takes_these = plain.signature().matches(',').count() + 1 == parts.len() && !from.is_int();
+                takes_these.then(|| self.pure_intrinsic(plain, ty, from, &parts))??
+            }
+        };
+        self.keep_nodes_alive(&result);
+        Some(result)
+    }
+
+    /// Comparisons are quiet, so the exception comes from dividing zero by zero, where one by one raises none.
+    fn signal_if_unordered(&mut self, ty: Type, left: &[Id], right: &[Id]) {
+        let is_ordered = self.compare_reals(FloatPredicate::Ord, ty, left, right);
+        let number = self.node(Op::Sitofp, Ty::F64, &[is_ordered]);
+        let quotient = self.binary(Op::Fdiv, number, number);
+        self.keep_nodes_alive(&[quotient]);
+    }
+}
