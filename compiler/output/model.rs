@@ -29,7 +29,7 @@ pub const MAX_STORED_SIZE: u64 = 1 << 32;
 pub struct Object<'m> {
     pub target: &'static Target,
     pub source_filename: Option<&'m str>,
-    /// The module's own assembly, which only assembly text can hold.
+    /// The module's own assembly, which assembly text repeats as it is.
     pub module_assembly: &'m str,
     pub sections: PrimaryMap<SectionId, Section<'m>>,
     pub symbols: PrimaryMap<SymbolId, Symbol<'m>>,
