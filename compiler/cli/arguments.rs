@@ -48,10 +48,21 @@ fn command() -> Command {
         .args([input_argument(), output_flag("Where the output goes [default: INPUT with .s or .o]")])
         .args(llc_flags())
         .args(own_flags())
-        .subcommands([opt, stackmap, crate::td::command()])
+        .subcommands([run_command(), opt, stackmap, crate::td::command()])
         .args_conflicts_with_subcommands(true)
         .subcommand_negates_reqs(true)
         .args_override_self(true)
+}
+
+fn run_command() -> Command {
+    let program = Arg::new("program").value_names(["INPUT", "ARGS"]).help("LLVM text or bitcode, and its arguments");
+    let load = valued("load", "LIBRARY", "A shared library whose symbols the program may use");
+    let applies = ["level", "mcpu", "mattr", "frame-pointer", "pin", "gc-roots", "threads", "verify", "print-after"];
+    Command::new("run")
+        .about("Compile a module in memory and run its main")
+        .arg(program.required(true).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString)))
+        .arg(load.action(ArgAction::Append).value_parser(value_parser!(OsString)))
+        .args(llc_flags().chain(own_flags()).filter(|flag| applies.contains(&flag.get_id().as_str())))
 }
 
 fn llc_flags() -> impl Iterator<Item = Arg> {
@@ -76,7 +87,7 @@ fn llc_flags() -> impl Iterator<Item = Arg> {
     .into_iter()
 }
 
-fn own_flags() -> [Arg; 7] {
+fn own_flags() -> [Arg; 8] {
     let roots = &[("stack", GcRoots::Stack), ("registers", GcRoots::Registers)];
     let formats = &[("llvm", StackMapFormat::Llvm), ("compact", StackMapFormat::Compact)];
     let passes = PossibleValuesParser::new(cairn::pass_names().chain(["all"]));
@@ -84,6 +95,7 @@ fn own_flags() -> [Arg; 7] {
     [
         choice("gc-roots", roots, "Where references may be at a safepoint [default: stack]"),
         choice("stackmap-format", formats, "The layout of the stack maps [default: llvm]"),
+        valued("pin", "A,B", "Registers that no function allocates").value_delimiter(',').action(ArgAction::Append),
         threads_flag(),
         switch("verify", "Check each function after every pass"),
         switch("stats", "Print counts"),
@@ -162,28 +174,44 @@ pub fn threads(matches: &ArgMatches) -> Option<NonZeroUsize> {
     matches.get_one("threads").copied()
 }
 
-pub fn options(matches: &ArgMatches) -> Options {
+/// The input of `cairn run` and its arguments, without the dashes that [`parse`] may have added.
+pub fn program_command(matches: &ArgMatches) -> Vec<OsString> {
+    let (count, all) = (matches.get_raw("program").map_or(0, |values| values.len()), std::env::args_os());
+    let first = all.len() - count;
+    all.skip(first).collect()
+}
+
+/// The options that apply to code in memory as well as to files.
+pub fn run_options(matches: &ArgMatches) -> Options {
     let defaults = Options::default();
-    let names_object = matches.get_one::<PathBuf>("output").is_some_and(|path| path.extension() == Some("o".as_ref()));
-    let implied_type = if names_object { FileType::Object } else { FileType::Assembly };
     Options {
-        target: None,
-        triple: matches.get_one("mtriple").cloned(),
-        architecture: matches.get_one("march").cloned(),
         cpu: matches.get_one("mcpu").cloned(),
         features: strings(matches, "mattr").collect::<Vec<_>>().join(","),
         optimise: strings(matches, "level").all(|level| level != "0"),
-        file_type: matches.get_one("filetype").copied().unwrap_or(implied_type),
-        relocation_model: matches.get_one("relocation-model").copied().unwrap_or(defaults.relocation_model),
         frame_pointer: matches.get_one("frame-pointer").copied(),
-        function_sections: matches.get_flag("function-sections"),
-        data_sections: matches.get_flag("data-sections"),
+        pinned_registers: strings(matches, "pin").map(str::to_owned).collect(),
         gc_roots: matches.get_one("gc-roots").copied().unwrap_or(defaults.gc_roots),
-        stack_map_format: matches.get_one("stackmap-format").copied().unwrap_or(defaults.stack_map_format),
         verify: matches.get_flag("verify"),
-        stats: matches.get_flag("stats"),
-        time_passes: matches.get_flag("time-passes"),
         print_after: strings(matches, "print-after").map(str::to_owned).collect(),
         threads: threads(matches),
+        ..defaults
+    }
+}
+
+pub fn options(matches: &ArgMatches) -> Options {
+    let common = run_options(matches);
+    let names_object = matches.get_one::<PathBuf>("output").is_some_and(|path| path.extension() == Some("o".as_ref()));
+    let implied_type = if names_object { FileType::Object } else { FileType::Assembly };
+    Options {
+        triple: matches.get_one("mtriple").cloned(),
+        architecture: matches.get_one("march").cloned(),
+        file_type: matches.get_one("filetype").copied().unwrap_or(implied_type),
+        relocation_model: matches.get_one("relocation-model").copied().unwrap_or(common.relocation_model),
+        function_sections: matches.get_flag("function-sections"),
+        data_sections: matches.get_flag("data-sections"),
+        stack_map_format: matches.get_one("stackmap-format").copied().unwrap_or(common.stack_map_format),
+        stats: matches.get_flag("stats"),
+        time_passes: matches.get_flag("time-passes"),
+        ..common
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod run;
 mod stackmap;
 mod td;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse(std::env::args_os()) {
         Ok(matches) => match matches.subcommand() {
             Some(("opt", matches)) => opt(matches),
+            Some(("run", matches)) => run::run(matches),
             Some(("stackmap", matches)) => show_stack_maps(matches),
             Some(("td", matches)) => td::run(matches),
             _ => compile(&matches),

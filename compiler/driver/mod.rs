@@ -1,5 +1,6 @@
 //! Whole modules in, files out: the targets, the options, the passes and the threads that run them.
 
+mod memory;
 mod opt;
 mod options;
 mod pipeline;
@@ -7,10 +8,12 @@ mod report;
 mod targets;
 mod workers;
 
+pub(crate) use memory::MemoryCompiler;
 pub use opt::run_ir_passes;
 pub use options::{FileType, FramePointer, GcRoots, Options, RelocationModel};
 pub use pipeline::pass_names;
 pub use report::Report;
+pub(crate) use targets::host_or_given;
 pub use targets::targets;
 
 use crate::error::Result;
@@ -18,11 +21,12 @@ use crate::ir::{Global, Module};
 use crate::output::{self, Builder};
 use pipeline::{Context, Session};
 
-/// What [`compile`] makes.
+/// What [`Module::compile`](crate::Module::compile) makes.
 #[derive(Debug)]
 pub struct Output {
     /// The object file or the assembly text.
     pub bytes: Vec<u8>,
+    /// Empty unless the options ask for counts or times.
     pub report: Report,
 }
 

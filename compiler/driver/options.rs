@@ -8,7 +8,7 @@ use crate::ir::{GlobalId, Module};
 use crate::output::{OutputOptions, StackMapFormat};
 use crate::target::Target;
 
-/// The options of [`compile`](super::compile). The defaults give an optimised, position-independent object.
+/// The options of a compilation. The defaults give an optimised, position-independent object.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// A target from [`target!`](crate::target!), in place of the built-in one that the triple names.
@@ -31,6 +31,8 @@ pub struct Options {
     pub function_sections: bool,
     /// Gives each variable a section of its own.
     pub data_sections: bool,
+    /// Registers that no function allocates, such as one for a thread or heap pointer. C must preserve them.
+    pub pinned_registers: Vec<String>,
     pub gc_roots: GcRoots,
     pub stack_map_format: StackMapFormat,
     /// Checks each function after every pass.
@@ -94,6 +96,7 @@ impl Default for Options {
             frame_pointer: None,
             function_sections: false,
             data_sections: false,
+            pinned_registers: Vec::new(),
             gc_roots: GcRoots::Stack,
             stack_map_format: StackMapFormat::Llvm,
             verify: false,

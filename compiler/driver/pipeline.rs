@@ -12,7 +12,7 @@ use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
 use crate::optimise::{BlockLayout, ConstantPlacement, Pairer};
 use crate::regalloc::{self, Allocator};
 use crate::select::{self, Selector};
-use crate::target::{Features, Target};
+use crate::target::{Features, RegSet, Target};
 use crate::transform::{self, Transformer};
 use crate::{analysis, llvm, mir, output};
 
@@ -21,6 +21,8 @@ pub(super) struct Session<'a> {
     module: &'a Module,
     target: &'static Target,
     options: &'a Options,
+    pinned: RegSet,
+    emulated_tls: bool,
 }
 
 /// The function that is being compiled.
@@ -28,6 +30,7 @@ struct Job<'a> {
     module: &'a Module,
     target: &'static Target,
     options: &'a Options,
+    selection: select::Options,
     id: GlobalId,
     number: u32,
 }
@@ -100,7 +103,13 @@ impl<'a> Session<'a> {
             let known = pass_names().collect::<Vec<_>>().join(", ");
             return Err(Error::new(format!("unknown pass `{name}`")).help(format!("the passes are {known}")));
         }
-        Ok(Session { module, target, options })
+        let pinned = targets::pinned_registers(target, options)?;
+        Ok(Session { module, target, options, pinned, emulated_tls: false })
+    }
+
+    /// Code in memory has no share in the thread-local storage that the dynamic linker lays out.
+    pub fn in_memory(self) -> Self {
+        Session { emulated_tls: true, ..self }
     }
 }
 
@@ -124,9 +133,16 @@ impl Context {
         }
     }
 
+    /// Makes the context fit for another module, with the same target and options.
+    pub fn forget_module(&mut self) {
+        self.features.clear();
+    }
+
     pub fn compile(&mut self, session: &Session<'_>, number: u32, id: GlobalId) -> Result<CompiledFunction> {
-        let &Session { module, target, options } = session;
-        let job = Job { module, target, options, id, number };
+        let &Session { module, target, options, pinned, emulated_tls } = session;
+        let (optimise, position_independent) = (options.optimise, options.is_position_independent());
+        let selection = select::Options { optimise, position_independent, emulated_tls, pinned };
+        let job = Job { module, target, options, selection, id, number };
         PASSES.iter().try_for_each(|pass| self.run(pass, &job)).map_err(|error| locate(error, module.global(id)))?;
         let mut compiled = std::mem::take(&mut self.compiled);
         // The text may have been made only for a dump.
@@ -211,9 +227,7 @@ impl Context {
         self.mir.clear();
         self.mir.features = *self.features.entry(job.module.global(job.id).attrs).or_insert_with_key(features);
         targets::check_features(job.target, self.mir.features)?;
-        let position_independent = job.options.is_position_independent();
-        let options = select::Options { optimise: job.options.optimise, position_independent };
-        self.selector.select(job.module, &self.ir, &options, &mut self.mir)?;
+        self.selector.select(job.module, &self.ir, &job.selection, &mut self.mir)?;
         self.count(job, "machine instructions after select", Context::machine_size);
         Ok(())
     }

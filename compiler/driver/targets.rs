@@ -3,7 +3,7 @@
 use super::Options;
 use crate::error::{Error, Result};
 use crate::ir::{FlagValue, FnAttrs, Module};
-use crate::target::{Features, Target};
+use crate::target::{Features, RegSet, Target, Ty};
 
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/targets.rs"));
@@ -26,6 +26,28 @@ fn find(architecture: &str) -> Option<&'static Target> {
 fn host() -> Option<&'static Target> {
     let name = std::env::consts::ARCH;
     find(name).or_else(|| find(&format!("{name}le")).filter(|_| cfg!(target_endian = "little")))
+}
+
+/// The target whose code can run in this process.
+pub(crate) fn host_or_given(options: &Options) -> Result<&'static Target> {
+    let missing = || Error::new(format!("cairn was built without a target for {}", std::env::consts::ARCH));
+    options.target.or_else(host).ok_or_else(missing)
+}
+
+/// Only a register that C preserves keeps its value across the calls that leave compiled code.
+pub(super) fn pinned_registers(target: &Target, options: &Options) -> Result<RegSet> {
+    let (facts, frame) = (&target.facts, &target.facts.stack);
+    let preserved = facts.c.preserved.iter().filter(|kept| kept.ty == Ty::I64).flat_map(|kept| kept.regs);
+    let taken = RegSet::of(&[frame.frame_pointer, frame.base_pointer, frame.return_address]);
+    let allowed = preserved.copied().collect::<RegSet>() - taken;
+    let find = |name: &String| {
+        target.register_named(name).filter(|&register| allowed.contains(register)).ok_or_else(|| {
+            let known = list(allowed.iter().map(|register| target[register].name)).to_lowercase();
+            Error::new(format!("the register `{name}` can't be pinned on {}", facts.triple))
+                .help(format!("choose from {known}"))
+        })
+    };
+    options.pinned_registers.iter().map(find).collect()
 }
 
 /// The target that the options name, else the module's, else the host.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use cairn_runtime::FunctionMaps;
 
-use super::ExceptionTable;
+use super::{ExceptionTable, PatchSite};
 use crate::ir::GlobalId;
 use crate::mir::PoolConstant;
 use crate::target::FixupId;
@@ -24,6 +24,7 @@ pub struct CompiledFunction {
     pub block_addresses: Vec<(u32, u32)>,
     /// It has no records if the function has no stack map.
     pub maps: FunctionMaps,
+    pub patch_sites: Vec<PatchSite>,
     /// The call frame instructions of its FDE, which continue from [`super::initial_unwind_program`].
     pub unwind_program: Vec<u8>,
     /// Present if it has a landing pad.

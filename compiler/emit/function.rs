@@ -5,6 +5,7 @@ use cranelift_entity::EntitySet;
 use super::assembler::{Assembler, Buffers, widen};
 use super::call_sites::{self, Call};
 use super::maps::{self, PlacedRecord};
+use super::patches::{self, PlacedPatch};
 use super::unwind::UnwindRows;
 use super::{CompiledFunction, Naming};
 use crate::error::{Error, Result};
@@ -28,6 +29,7 @@ pub struct Emitter {
 pub(super) struct Notes {
     unwind: UnwindRows,
     pub records: Vec<PlacedRecord>,
+    pub patches: Vec<PlacedPatch>,
     pub calls: Vec<Call>,
     indirect_targets: EntitySet<MBlock>,
     pub operands: Vec<Operand>,
@@ -70,6 +72,7 @@ impl Emitter {
     ) -> Result<CompiledFunction> {
         self.notes.unwind.start(func.target);
         self.notes.records.clear();
+        self.notes.patches.clear();
         self.notes.calls.clear();
         self.notes.indirect_targets.clear();
         let buffers = std::mem::take(&mut self.buffers);
@@ -134,6 +137,7 @@ impl<'a> Writer<'a> {
             jump_tables: func.jump_tables.iter().map(|table| table.iter().copied().map(offset_of).collect()).collect(),
             block_addresses: func.order.iter().filter_map(address_of).collect(),
             maps: maps::build(func, frame, &self.notes.records, assembler)?,
+            patch_sites: patches::build(&self.notes.patches, assembler),
             unwind_program: self.notes.unwind.encode(assembler),
             exceptions: call_sites::build(func, &self.notes.calls, assembler),
             symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },

@@ -9,6 +9,7 @@ mod function;
 mod listing;
 mod maps;
 mod pairs;
+mod patches;
 mod program;
 mod relax;
 mod roots;
@@ -21,6 +22,7 @@ use assembler::{Assembler, Buffers};
 pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Referent};
 pub use exceptions::ExceptionTable;
 pub use function::Emitter;
+pub use patches::PatchSite;
 pub use program::assemble_steps;
 pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
 

@@ -4,6 +4,7 @@ use super::assembler::Label;
 use super::call_sites::Call;
 use super::function::Writer;
 use super::maps::{PlacedRecord, View};
+use super::patches::PlacedPatch;
 use crate::error::{Error, Result};
 use crate::mir::{Inst, Record, RecordKind, SiteId};
 use crate::target::{Body, MBlock, Opcode, Operand};
@@ -49,6 +50,8 @@ impl Writer<'_> {
         let return_address = match inst.opcode {
             Opcode::STACKMAP => {
                 self.shadow_end = self.assembler.offset() + record.patch_bytes;
+                let start = self.assembler.label_here();
+                self.note_patch(record, start, None);
                 return Ok(());
             }
             Opcode::PATCHPOINT | Opcode::STATEPOINT => self.write_patch(inst, record)?,
@@ -90,7 +93,8 @@ impl Writer<'_> {
             );
         }
         // A safepoint's record is at the return address, which a call that is patched in has to keep.
-        let before = if record.safepoint.is_some() { padding } else { 0 };
+        let before = if record.safepoint.is_some() || call.is_none() { padding } else { 0 };
+        let start = self.assembler.label_here();
         self.assembler.pad(before);
         let return_address = self.assembler.labelling_return(|assembler| {
             if let Some((opcode, callee)) = call {
@@ -98,7 +102,13 @@ impl Writer<'_> {
             }
         });
         self.assembler.pad(padding - before);
+        self.note_patch(record, start, Some(return_address));
         Ok(return_address)
+    }
+
+    fn note_patch(&mut self, record: &Record, start: Label, return_address: Option<Label>) {
+        let (id, size) = (record.id, record.patch_bytes);
+        self.notes.patches.extend((size > 0).then_some(PlacedPatch { id, start, size, return_address }));
     }
 
     fn patchpoint_call(&self, inst: &Inst, record: &Record) -> Result<Option<(Opcode, Operand)>> {

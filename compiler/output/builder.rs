@@ -50,7 +50,7 @@ pub struct Builder<'m> {
     pub(super) pool: FxHashMap<PoolConstant, SymbolId>,
     /// The members of `llvm.used`.
     pub(super) retained: FxHashSet<GlobalId>,
-    /// What code is padded with.
+    /// What code is padded with. Empty until some has to be.
     nop: Vec<u8>,
     pub(super) stack_maps: StackMapTables,
     pub(super) unwind: UnwindTables,
@@ -78,7 +78,7 @@ impl<'m> Builder<'m> {
             block_symbols: FxHashMap::default(),
             pool: FxHashMap::default(),
             retained: super::variables::used_globals(module),
-            nop: shortest_nop(target)?,
+            nop: Vec::new(),
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
         };
@@ -122,7 +122,10 @@ impl<'m> Builder<'m> {
         section.align = section.align.max(align);
         let padding = align.round_up(section.size) - section.size;
         let start = section.append_zeros(padding)? as usize;
-        if section.header.has(elf::SHF_EXECINSTR) && section.header.is_stored() {
+        if padding > 0 && section.header.has(elf::SHF_EXECINSTR) && section.header.is_stored() {
+            if self.nop.is_empty() {
+                self.nop = shortest_nop(self.object.target)?;
+            }
             section.bytes[start..].rchunks_exact_mut(self.nop.len()).for_each(|room| room.copy_from_slice(&self.nop));
         }
         if align != Align::ONE {

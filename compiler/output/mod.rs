@@ -8,7 +8,7 @@ mod attributes;
 mod builder;
 mod elf;
 mod functions;
-mod model;
+pub(crate) mod model;
 mod module_assembly;
 mod placement;
 mod properties;

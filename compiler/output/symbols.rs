@@ -53,7 +53,7 @@ fn describe(global: &Global) -> Symbol<'_> {
 }
 
 impl<'m> Builder<'m> {
-    pub(super) fn global_symbol(&mut self, id: GlobalId) -> SymbolId {
+    pub(crate) fn global_symbol(&mut self, id: GlobalId) -> SymbolId {
         self.global_symbols[id].expand().unwrap_or_else(|| {
             let symbol = self.object.symbols.push(describe(self.module.global(id)));
             self.global_symbols[id] = symbol.into();

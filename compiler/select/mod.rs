@@ -3,20 +3,27 @@
 mod build;
 mod capabilities;
 mod choose;
+mod conventions;
 mod graph;
 mod legalise;
 mod matcher;
 
 use self::capabilities::Capabilities;
+pub use self::conventions::define_convention;
 use crate::analysis::ControlFlow;
 use crate::error::{Error, Result};
 use crate::ir::{self, Module, Value};
 use crate::mir;
+use crate::target::RegSet;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub optimise: bool,
     pub position_independent: bool,
+    /// The symbol of a thread-local variable stands for a control block, from which libgcc finds the variable.
+    pub emulated_tls: bool,
+    /// Never allocated, and reached through `llvm.read_register` and `llvm.write_register`.
+    pub pinned: RegSet,
 }
 
 /// The selector's buffers, which serve function after function.

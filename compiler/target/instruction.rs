@@ -123,3 +123,12 @@ pub enum Step {
     Label(u32),
     ReturnAddress,
 }
+
+/// The instructions and fixups with which the JIT links and patches code.
+pub struct Linking {
+    pub branches: &'static [super::FixupId],
+    pub veneer: Opcode,
+    pub jump: Opcode,
+    pub after_call: Option<Opcode>,
+    pub global_pointer_symbol: &'static str,
+}

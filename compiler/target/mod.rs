@@ -41,6 +41,8 @@ pub struct Target {
     pub selection: PatternTable,
     pub rewrites: PatternTable,
     pub expansions: PatternTable,
+    /// Empty if the target has no JIT.
+    pub linking: &'static [Linking],
     pub lib_calls: &'static [LibCall],
     pub storages: &'static [Storage],
     pub conventions: &'static [Convention],

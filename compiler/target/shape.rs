@@ -61,4 +61,12 @@ impl Target {
     pub fn dwarf_number(&self, register: PReg) -> u16 {
         self[register].dwarf.unwrap_or(u16::MAX)
     }
+
+    /// The register whose record has this name, in either case.
+    pub fn register_named(&self, name: &str) -> Option<PReg> {
+        self.registers
+            .iter()
+            .position(|register| register.name.eq_ignore_ascii_case(name))
+            .map(|index| PReg(index as u8))
+    }
 }

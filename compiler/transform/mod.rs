@@ -21,12 +21,13 @@ mod simplify;
 mod sroa;
 mod stack_objects;
 
+pub use calls::declare_intrinsic;
 use cranelift_entity::EntityRef;
 pub use pass::Pass;
 
 use crate::analysis::ControlFlow;
 use crate::error::Result;
-use crate::ir::{FnFlags, Function, Intrinsic, Module, Opcode, Value};
+use crate::ir::{FnFlags, Function, Intrinsic, Module, Opcode, Type, Value};
 
 /// Adds to a module what [`Transformer::run`] expects of it. Call it once, before any function is transformed.
 pub fn prepare_module(module: &mut Module) {
@@ -103,6 +104,18 @@ impl Transformer {
         stack_objects::arrange_stack_objects(module, func, optimise)?;
         edit::drop_stale_debug_records(func);
         Ok(())
+    }
+
+    /// Turns the variables of a function that the API built into SSA values, and drops its unreachable blocks.
+    pub fn build_ssa(&mut self, module: &Module, func: &mut Function, variables: &[Value]) {
+        if variables.is_empty() {
+            return edit::prune_blocks(module, func, &mut self.flow.graph);
+        }
+        edit::find_dominators(module, func, &mut self.flow);
+        promote::promote_all(func, &self.flow, variables);
+        dead_code::remove_dead_code(func);
+        // Otherwise the function would still seem to have allocas.
+        variables.iter().for_each(|&alloca| func.rewrite(alloca, Opcode::Poison, Type::PTR, &[], 0));
     }
 
     /// Runs one pass, whose [`Pass::prepare`] has seen the module. The result can be printed as LLVM text.

@@ -1,6 +1,7 @@
 //! Finds records by code address, in any number of tables of either format.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use crate::memo::Memo;
 use crate::{Error, RecordKind, RecordView, compact, version3};
@@ -11,6 +12,8 @@ pub struct StackMaps<'a> {
     compact: Vec<compact::Table<'a>>,
     /// In order of address.
     version3: Vec<IndexedRecord<'a>>,
+    /// Functions that come and go: the end and the data of each, by its address.
+    single: BTreeMap<u64, (u64, compact::Function<'a>)>,
     compact_functions: usize,
     pub(crate) memo: Memo<'a>,
 }
@@ -37,8 +40,22 @@ impl<'a> StackMaps<'a> {
     /// Adds a compact table. Nothing is read until an address is looked up.
     pub fn add_compact(&mut self, table: compact::Table<'a>) {
         self.compact_functions += table.function_count();
-        self.memo.reserve(self.compact_functions);
+        self.memo.reserve(self.compact_functions + self.single.len());
         self.compact.push(table);
+    }
+
+    /// Adds one function, such as a JIT's, with the data that [`compact::write_function`] made for it.
+    pub fn insert_function(&mut self, code: Range<u64>, data: &'a [u8]) -> Result<(), Error> {
+        self.single.insert(code.start, (code.end, compact::Function::parse(data)?));
+        self.memo.reserve(self.compact_functions + self.single.len());
+        Ok(())
+    }
+
+    /// Forgets the inserted function at `address`, after which nothing here refers to its data.
+    pub fn remove_function(&mut self, address: u64) {
+        if let Some((end, _)) = self.single.remove(&address) {
+            self.memo.forget(address..end);
+        }
     }
 
     /// Parses and indexes a loaded `.llvm_stackmaps` section.
@@ -81,8 +98,10 @@ impl<'a> StackMaps<'a> {
         inside: u64,
         wanted: impl Fn(&RecordView<'a>) -> bool,
     ) -> Result<Option<Found<'a>>, Error> {
-        for table in &self.compact {
-            let Some((start, function)) = table.function_before(inside)? else { continue };
+        let single = self.single.range(..=inside).next_back().filter(|(_, (end, _))| inside < *end);
+        let single = single.map(|(&start, &(_, function))| Ok(Some((start, function))));
+        for candidate in single.into_iter().chain(self.compact.iter().map(|table| table.function_before(inside))) {
+            let Some((start, function)) = candidate? else { continue };
             let Ok(offset) = u32::try_from(address.wrapping_sub(start)) else { continue };
             for record in function.records_at(offset) {
                 let record = record?;

@@ -3,6 +3,7 @@
 //! A slot is written once, so threads share the memo without a lock, and it never allocates after it is made. An
 //! address that finds its few slots taken is looked up in the table each time.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Found;
@@ -27,6 +28,17 @@ impl<'a> Memo<'a> {
         let count = (functions * SLOTS_PER_FUNCTION).clamp(FEWEST_SLOTS, MOST_SLOTS).next_power_of_two();
         if count > self.slots.len() {
             self.slots = (0..count).map(|_| OnceLock::new()).collect();
+        }
+    }
+
+    /// Empties the slots of a function's calls. An entry that lay behind one is only looked up again.
+    pub fn forget(&mut self, function: Range<u64>) {
+        let (count, first) = (self.slots.len(), function.start as usize / BYTES_PER_SLOT);
+        let reach = (function.end as usize / BYTES_PER_SLOT - first + PROBES).min(count);
+        for index in (first..first + reach).map(|index| index % count) {
+            if self.slots[index].get().is_some_and(|entry| entry.1.function == function.start) {
+                self.slots[index].take();
+            }
         }
     }
 

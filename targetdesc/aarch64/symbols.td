@@ -15,6 +15,9 @@ let Remat = true in {
   def THREAD_OFFSET : FromTable<tprel_got_page, tprel_got_low>;
 }
 
+def VENEER : Macro<(outs), (ins got_page:$sym), (seq (GOT_ENTRY X16, $sym), (BR X16))>;
+def InMemory : Linking<[call26, jump26], VENEER, B>;
+
 def : Pat<(br_table GPR64:$index, page:$sym), (BR (ADDX (ADDRESS $sym):$table, (LDRSW (Indexed4 $table, $index, 4))))>;
 
 def THREAD_POINTER : Inst<(outs GPR64:$d), (ins), "mrs $d, tpidr_el0", (cat (cut 0xd53bd040, 31, 5), (u5 $d))>;

@@ -20,3 +20,12 @@ class PatchRules<list<Reg> scratch, Inst callAddress, Inst callSymbol> {
   Inst CallAddress = callAddress;   // (ins imm64:$address)
   Inst CallSymbol = callSymbol;     // (ins FIXUP:$symbol)
 }
+
+// What the JIT needs to link code in memory, and to patch it. A target that defines none has no JIT.
+class Linking<list<Fixup> branches, Inst veneer, Inst jump> {
+  list<Fixup> Branches = branches;  // Those of calls and tail calls. To another module, they go through a veneer.
+  Inst Veneer = veneer;             // (ins FIXUP:$symbol): jumps through its GOT entry, using only a patch's scratch.
+  Inst Jump = jump;                 // (ins FIXUP:$symbol): has the reach of a call.
+  Inst AfterCall = ?;               // Replaces the instruction to which a call through a veneer returns.
+  string GlobalPointerSymbol = "";  // Stands for the `toc_pointer`.
+}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::support::repository;
 
 /// A folder of `compiler/` imports only from those before it.
-const FOLDERS: [&str; 15] = [
+const FOLDERS: [&str; 16] = [
     "ir",
     "analysis",
     "target",
@@ -21,6 +21,7 @@ const FOLDERS: [&str; 15] = [
     "output",
     "jit",
     "driver",
+    "api",
     "cli",
 ];
 

@@ -32,7 +32,7 @@ impl Allocated {
         let (mut body, mut before) = (ir::Function::default(), Function::new(target));
         module.read_body(module.find_global("keep").unwrap(), &mut body).unwrap();
         Transformer::default().run(&module, &mut body, true).unwrap();
-        let options = select::Options { optimise: true, position_independent: true };
+        let options = select::Options { optimise: true, position_independent: true, ..Default::default() };
         Selector::default().select(&module, &body, &options, &mut before).unwrap();
         let (mut allocator, mut after) = (Allocator::default(), before.clone());
         allocator.allocate(&mut after, regalloc::Options { optimise: true, roots_in_registers }).unwrap();

@@ -82,6 +82,10 @@ impl Legaliser<'_> {
         let op = match self.module.global(id).tls.map(|asked| asked.max(self.cheapest_tls_model(id))) {
             None if self.is_local(id) => Op::LocalSymbol,
             None => Op::ExternSymbol,
+            Some(_) if self.options.emulated_tls => {
+                let control = self.append(Node::floating(Op::ExternSymbol, Ty::I64, symbol, 0));
+                return self.call_library("__emutls_get_address", &[control], &[Ty::I64])[0];
+            }
             Some(TlsModel::LocalExec) => return self.required(Op::TlsLocalExec, Ty::I64, &[symbol]),
             Some(TlsModel::InitialExec) => return self.required(Op::TlsInitialExec, Ty::I64, &[symbol]),
             Some(TlsModel::GeneralDynamic | TlsModel::LocalDynamic) => return self.dynamic_tls_address(symbol),

@@ -31,6 +31,7 @@ impl Legaliser<'_> {
             AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition => self.integer_constant(ty, 1),
             ObjectSize => self.integer_constant(ty, number(1) as i64 - 1),
             StackSave => smallvec![self.stack_pointer()],
+            ReadRegister | ReadVolatileRegister => self.read_register(call),
             StackGuard => smallvec![self.stack_guard()],
             StackProtector => {
                 self.set_stack_protector(args[0], args[1]);
@@ -82,6 +83,7 @@ impl Legaliser<'_> {
             StackMap => self.lower_stack_map(call),
             Trap | UbsanTrap => drop(self.required(Op::Trap, Ty::Void, &[])),
             DebugTrap => drop(self.required(Op::DebugTrap, Ty::Void, &[])),
+            WriteRegister => self.write_register(call),
             FakeUse => self.keep_alive(args),
             Prefetch | StackRestore | VaStart | VaCopy | ClearCache => {
                 let pointers: Parts = args.iter().take(2).map(|&argument| self.one(argument)).collect();

@@ -6,6 +6,7 @@ use super::Legaliser;
 use super::parts::PartTypes;
 use crate::ir::{self, ParamAttrs, ParamFlags, Type, TypeKind};
 use crate::select::build::{Argument, Parts};
+use crate::select::conventions::defined_convention;
 use crate::select::graph::{Id, low_bits, width};
 use crate::target::{Convention, Overflow, Ty};
 
@@ -25,10 +26,15 @@ impl Legaliser<'_> {
             return &target.facts.c;
         }
         let named = |name| target.conventions.iter().find(|convention| convention.names.contains(&name));
-        wanted.keyword().and_then(named).unwrap_or_else(|| {
+        let Some(found) = wanted.keyword().and_then(named).or_else(|| defined_convention(target, wanted)) else {
             self.refuse(format!("the calling convention `{wanted}` is not supported on {}", target.facts.triple));
-            &target.facts.c
-        })
+            return &target.facts.c;
+        };
+        let mut used = found.arguments.iter().chain(found.results).flat_map(|rule| rule.regs);
+        if let Some(&pinned) = used.find(|&&register| self.options.pinned.contains(register)) {
+            self.refuse(format!("the calling convention `{wanted}` uses {}, which is pinned", target[pinned].name));
+        }
+        found
     }
 
     /// The register types in which a scalar or a vector is passed.

@@ -3,8 +3,9 @@
 use super::Legaliser;
 use crate::ir::{Block, FlagValue, Global, Type, Value};
 use crate::mir::SlotPlace;
-use crate::select::graph::{Id, Node};
-use crate::target::{Op, RegSet, Ty};
+use crate::select::build::Parts;
+use crate::select::graph::{Extra, Id, Node};
+use crate::target::{Op, Operand, PReg, RegSet, Role, Ty};
 
 /// The largest fixed stack object. Offsets in a frame have 32 bits.
 const MAX_OBJECT_BYTES: u64 = (1 << 31) - 1;
@@ -136,7 +137,7 @@ impl Legaliser<'_> {
         self.mir.frame.realign_to = self.realignment();
         let is_realigned = self.mir.frame.realign_to.is_some();
         let (wanted, span) = (self.wants_frame_pointer(), self.module.global(self.func.id).span);
-        let reserved = RegSet::of(self.target.facts.reserved);
+        let reserved = RegSet::of(self.target.facts.reserved) | self.options.pinned;
         let frame = &mut self.mir.frame;
         frame.frame_pointer |= wanted || frame.is_dynamic || is_realigned;
         frame.base_pointer = frame.is_dynamic && is_realigned;
@@ -144,5 +145,44 @@ impl Legaliser<'_> {
         frame.reserved =
             reserved | pointers.into_iter().filter_map(|(is_used, register)| is_used.then_some(register)).collect();
         frame.span = Some(span);
+    }
+}
+
+/// `llvm.read_register` and `llvm.write_register`, for the stack pointer and the registers that a user has pinned.
+impl Legaliser<'_> {
+    /// The register that the first argument names, if it is one of `allowed`.
+    fn named_register(&mut self, call: Value, ty: Type, allowed: RegSet) -> Option<PReg> {
+        let text = String::from_utf8_lossy(self.func.bytes(self.func.call_args(call)[0]));
+        let name = text.trim_matches(['!', '"']);
+        let register = self.target.register_named(name).filter(|&register| allowed.contains(register));
+        if register.is_none() {
+            self.refuse(format!("`{name}` is not a pinned register"));
+        } else if ty != Type::I64 {
+            self.refuse("a register is read and written as an i64");
+        }
+        register.filter(|_| ty == Type::I64)
+    }
+
+    pub(super) fn read_register(&mut self, call: Value) -> Parts {
+        let (ty, stack_pointer) = (self.func.ty(call), self.target.facts.stack.stack_pointer);
+        let register = self.named_register(call, ty, self.options.pinned | RegSet::of(&[stack_pointer]));
+        let Some((register, storage)) = register.zip(self.can.storage(Ty::I64)) else {
+            return self.undefined_parts(ty);
+        };
+        if register == stack_pointer {
+            return Parts::from_elem(self.stack_pointer(), 1);
+        }
+        let (value, class) = (self.given(Ty::I64), self.any_register(Ty::I64));
+        self.pseudo(storage.copy, [Extra::Output(value, Role::Def, class), Extra::Literal(Operand::Reg(register))]);
+        Parts::from_elem(value, 1)
+    }
+
+    pub(super) fn write_register(&mut self, call: Value) {
+        let value = self.func.call_args(call)[1];
+        let register = self.named_register(call, self.func.ty(value), self.options.pinned);
+        if let Some((register, storage)) = register.zip(self.can.storage(Ty::I64)) {
+            let (value, class) = (self.one(value), self.any_register(Ty::I64));
+            self.pseudo(storage.copy, [Extra::Literal(Operand::Reg(register)), Extra::Input(value, Role::Use, class)]);
+        }
     }
 }

@@ -65,8 +65,8 @@ impl<'a> Generator<'_, 'a> {
         let selection = self.pattern_table("SELECTION", &model.selection);
         let rewrites = self.pattern_table("REWRITES", &model.rewrites);
         let expansions = self.pattern_table("EXPANSIONS", &model.expansions);
-        let [lib_calls, storages, conventions, cpus] =
-            ["LibCall", "Storage", "Convention", "Cpu"].map(|class| self.mirror_all(class));
+        let [lib_calls, storages, conventions, cpus, linking] =
+            ["LibCall", "Storage", "Convention", "Cpu", "Linking"].map(|class| self.mirror_all(class));
         let symbols = model.symbols.iter().map(|symbol| {
             let (name, offset) = (symbol.text("Name"), scalar(symbol.value("Offset")));
             quote!((#name, #offset))
@@ -81,7 +81,7 @@ impl<'a> Generator<'_, 'a> {
                 fixups: #fixups, modes: #modes, mode_sets: #mode_sets, symbols: &[#(#symbols),*],
                 instructions: #instructions, selection: #selection, rewrites: #rewrites, expansions: #expansions,
                 lib_calls: #lib_calls, storages: #storages, conventions: #conventions, features: &[#(#features),*],
-                cpus: #cpus,
+                cpus: #cpus, linking: #linking,
             };
         });
     }

@@ -1,0 +1,196 @@
+//! Rewrites the bytes that a patchpoint, a stack map's shadow or a safepoint reserves.
+//!
+//! A patch branches to a veneer that belongs to its site. So the shortest branch reaches any address, and changing
+//! where it leads is one store of data, which no running thread can see half done.
+
+use std::sync::Mutex;
+
+use cairn_runtime::{LiveOut, Location, Record, RecordKind};
+
+use super::code::{Code, MappedFunction};
+use super::symbols::Slot;
+use super::{host, lock};
+use crate::emit::PatchSite;
+use crate::error::{Error, Result};
+
+pub(super) struct SiteData {
+    pub place: PatchSite,
+    /// An index into [`Code::functions`].
+    function: usize,
+    veneer: usize,
+    slot: Slot,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Empty until the first patch.
+    original: Vec<u8>,
+    uses_veneer: bool,
+}
+
+impl SiteData {
+    pub fn new(place: PatchSite, function: usize, veneer: usize, slot: Slot) -> Self {
+        SiteData { place, function, veneer, slot, state: Mutex::default() }
+    }
+}
+
+/// Bytes of compiled code that a runtime may overwrite.
+///
+/// # Threads
+/// [`Self::retarget`] is safe at any time. The other patches rewrite instructions, so no other thread may be running
+/// the site's bytes meanwhile. Threads may run the rest of the function, and any number may be inside a call that a
+/// patchpoint or safepoint made, since its return address never moves. No thread may be stopped inside a shadow.
+#[derive(Clone, Copy)]
+pub struct Site<'code> {
+    pub(super) code: &'code Code,
+    pub(super) data: &'code SiteData,
+}
+
+impl<'code> Site<'code> {
+    /// The id that it was built with.
+    pub fn id(&self) -> u64 {
+        self.data.place.id
+    }
+
+    /// The address of its first byte.
+    pub fn address(&self) -> usize {
+        self.function().code.start + self.data.place.offset as usize
+    }
+
+    /// How many bytes it has.
+    pub fn size(&self) -> usize {
+        self.data.place.size as usize
+    }
+
+    /// Where its live values are at its first byte. Under `anyregcc`, the result and the arguments come first.
+    pub fn values(&self) -> &'code [Location] {
+        self.record().map_or(&[], |record| self.function().maps.values_of(record))
+    }
+
+    /// The registers that code in a patchpoint has to preserve.
+    pub fn live_outs(&self) -> &'code [LiveOut] {
+        self.record().map_or(&[], |record| self.function().maps.live_outs_of(record))
+    }
+
+    fn function(&self) -> &'code MappedFunction {
+        &self.code.functions[self.data.function]
+    }
+
+    fn record(&self) -> Option<&'code Record> {
+        let (records, offset) = (&self.function().maps.records, self.data.place.offset);
+        let rest = records[records.partition_point(|record| record.offset < offset)..].iter();
+        let mut here = rest.take_while(|record| record.offset == offset);
+        here.find(|record| record.id == self.id() && record.kind == RecordKind::Site)
+    }
+
+    /// Makes the site call `target`, which may be a host function or other compiled code, at any distance.
+    ///
+    /// # Safety
+    /// See [threads](#threads). `target` must have the site's signature and convention, and stay for as long as the site
+    /// may call it. A call from a shadow must not return, since it has overwritten the code that follows.
+    pub unsafe fn call(&self, target: usize) -> Result<()> {
+        let snippets = &self.code.linker.snippets;
+        let returns_at = self.data.place.returns_at.map_or(snippets.call_returns_at, |offset| offset as usize);
+        let start = returns_at.checked_sub(snippets.call_returns_at);
+        let start = start.filter(|start| start + snippets.call.len() <= self.size());
+        let start = start.ok_or_else(|| self.too_small("a call", snippets.call.len()))?;
+        let edit = |bytes: &mut [u8], original: &[u8]| {
+            bytes.copy_from_slice(original);
+            snippets.fill(&mut bytes[..start]);
+            snippets.call.write(&mut bytes[start..], self.code.addresses(self.data.veneer, self.address() + start))?;
+            bytes[returns_at..][..snippets.after_call.len()].copy_from_slice(&snippets.after_call);
+            Ok(())
+        };
+        // SAFETY: the caller vouches for the threads and the target.
+        unsafe { self.rewrite(Some(target), edit) }
+    }
+
+    /// Makes the site's first instruction a jump to `target`, at any distance.
+    ///
+    /// # Safety
+    /// See [threads](#threads). The code at `target` finds the frame and the registers as they are at the site. It
+    /// continues after a patchpoint by jumping to its end.
+    pub unsafe fn jump(&self, target: usize) -> Result<()> {
+        let jump = &self.code.linker.snippets.jump;
+        if jump.len() > self.size() {
+            return Err(self.too_small("a jump", jump.len()));
+        }
+        let addresses = self.code.addresses(self.data.veneer, self.address());
+        // SAFETY: the caller vouches for the threads and the target.
+        unsafe { self.rewrite(Some(target), |bytes, _| jump.write(bytes, addresses)) }
+    }
+
+    /// Puts machine code at the start of the site, and nops after it.
+    ///
+    /// # Safety
+    /// See [threads](#threads); besides, no call from the site may be in progress. The code must do what the site
+    /// stands for.
+    pub unsafe fn write(&self, instructions: &[u8]) -> Result<()> {
+        if instructions.len() > self.size() {
+            return Err(self.too_small("the code", instructions.len()));
+        }
+        if instructions.len() % self.code.linker.target.facts.inst_align as usize != 0 {
+            return Err(Error::new(format!("{} bytes are not whole instructions", instructions.len())));
+        }
+        let edit = |bytes: &mut [u8], _: &[u8]| {
+            bytes[..instructions.len()].copy_from_slice(instructions);
+            self.code.linker.snippets.fill(&mut bytes[instructions.len()..]);
+            Ok(())
+        };
+        // SAFETY: the caller vouches for the threads and the code.
+        unsafe { self.rewrite(None, edit) }
+    }
+
+    /// Puts back the bytes that the site was compiled with.
+    ///
+    /// # Safety
+    /// See [threads](#threads).
+    pub unsafe fn restore(&self) -> Result<()> {
+        let edit = |bytes: &mut [u8], original: &[u8]| {
+            bytes.copy_from_slice(original);
+            Ok(())
+        };
+        // SAFETY: the caller vouches for the threads.
+        unsafe { self.rewrite(None, edit) }
+    }
+
+    /// Changes where an earlier [`Self::call`] or [`Self::jump`] leads, even while other threads run the site.
+    ///
+    /// # Safety
+    /// `target` must be fit for that patch. Threads may still be on their way to the old target.
+    pub unsafe fn retarget(&self, target: usize) -> Result<()> {
+        if !lock(&self.data.state).uses_veneer {
+            let message = format!("the site {} has no call or jump to retarget", self.id());
+            return Err(Error::new(message).help("patch it with `call` or `jump` before other threads can run it"));
+        }
+        self.data.slot.set(target);
+        Ok(())
+    }
+
+    /// Lets `edit` change a copy of the present bytes, given the original ones.
+    ///
+    /// # Safety
+    /// No other thread may be running the bytes.
+    unsafe fn rewrite(&self, target: Option<usize>, edit: impl FnOnce(&mut [u8], &[u8]) -> Result<()>) -> Result<()> {
+        let (mut state, address) = (lock(&self.data.state), self.address());
+        // SAFETY: the site lies in readable code, which only the holder of the lock changes.
+        let mut bytes = unsafe { std::slice::from_raw_parts(address as *const u8, self.size()) }.to_vec();
+        if state.original.is_empty() {
+            state.original.clone_from(&bytes);
+        }
+        edit(&mut bytes, &state.original)?;
+        target.inspect(|&target| self.data.slot.set(target));
+        state.uses_veneer = target.is_some();
+        // SAFETY: the caller vouches for other threads.
+        unsafe { self.code.allocation.write(address, &bytes) };
+        host::flush_code(address..address + bytes.len());
+        host::synchronise_threads();
+        Ok(())
+    }
+
+    fn too_small(&self, what: &str, needed: usize) -> Error {
+        let (id, size) = (self.id(), self.size());
+        Error::new(format!("the site {id} of {size} bytes has no room for {what}, which takes {needed}"))
+    }
+}
