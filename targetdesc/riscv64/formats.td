@@ -13,10 +13,12 @@ defvar AMO = 0x2f;
 defvar OP = 0x33;
 defvar OP_32 = 0x3b;
 defvar OP_FP = 0x53;
+defvar SYSTEM = 0x73;
 
 def simm12 : Signed<12>;
 def uimm11 : Unsigned<11>;
 def uimm20 : Unsigned<20>;
+class Spelled<string asm, int number> : Choice<Named<number>, asm, number>;
 class Multiples<int unit, int first, int last> : Imm<Between<first, last>.Fits # " && v % " # unit # " == 0">;
 
 // A number is the sum of these two, of which the first fits twelve signed bits.

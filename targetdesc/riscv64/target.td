@@ -18,6 +18,7 @@ include "riscv64/float.td"
 include "riscv64/atomics.td"
 include "riscv64/frame.td"
 include "riscv64/conventions.td"
+include "riscv64/assembly.td"
 
 defvar Architecture = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
 
@@ -37,6 +38,7 @@ def RISCV64 : Target<"riscv64-linux-gnu", ["riscv64", "riscv64gc"]> {
   let Varargs = Lp64dVaList;
   let Stack = StackFrame;
   let Patching = PatchRules<[T1], CALL_ADDRESS, CALL>;
+  let Assembly = InlineAssembly;
   let ExceptionRegs = [A0, A1];
 
   let Jump = J_short;
