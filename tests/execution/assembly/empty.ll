@@ -1,5 +1,4 @@
 ; Empty templates hide values from the optimiser, whatever their types and constraints.
-; targets: x86_64 aarch64 powerpc64le
 ; expect: 5 2.5 7 9 1
 @format = private constant [18 x i8] c"%d %g %ld %ld %d\0A\00"
 declare i32 @printf(ptr, ...)

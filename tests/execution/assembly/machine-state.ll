@@ -1,5 +1,4 @@
 ; Each line has a rounding mode, and 1.5 and -1.5 as the C library rounds them under it.
-; targets: x86_64 aarch64 powerpc64le
 ; link: -lm
 ; expect: 0 1 -1
 ; expect: 2 2 -1
