@@ -1,12 +1,12 @@
 // Inline assembly: its operands, other spellings of instructions, and the instructions that only it asks for.
 
-def YIELD : Bare<"yield", 0xd503203f>;
-def ISB : Bare<"isb", 0xd5033fdf>;
-def CLREX : Bare<"clrex", 0xd5033f5f>;
-def DMB_SY : Bare<"dmb sy", 0xd5033fbf>;
-def DMB_ISHST : Bare<"dmb ishst", 0xd5033abf>;
-def DSB_SY : Bare<"dsb sy", 0xd5033f9f>;
-def DSB_ISH : Bare<"dsb ish", 0xd5033b9f>;
+def YIELD : BareWord<"yield", 0xd503203f>;
+def ISB : BareWord<"isb", 0xd5033fdf>;
+def CLREX : BareWord<"clrex", 0xd5033f5f>;
+def DMB_SY : BareWord<"dmb sy", 0xd5033fbf>;
+def DMB_ISHST : BareWord<"dmb ishst", 0xd5033abf>;
+def DSB_SY : BareWord<"dsb sy", 0xd5033f9f>;
+def DSB_ISH : BareWord<"dsb ish", 0xd5033b9f>;
 def SVC : Inst<(outs), (ins uimm16:$k), "svc #$k", (cat 0b11010100000, (u16 $k), 0b00001)>;
 def BRK : Inst<(outs), (ins uimm16:$k), "brk #$k", (cat 0b11010100001, (u16 $k), 0b00000)>;
 def CLEAN_LINE : Inst<(outs), (ins GPR64:$t), "dc cvau, $t", (cat (cut 0xd50b7b20, 31, 5), (u5 $t))>;

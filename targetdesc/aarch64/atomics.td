@@ -1,7 +1,7 @@
 // Atomic accesses: loops of exclusive loads and stores, or single instructions where LSE is there.
 
-def DMB_ISHLD : Bare<"dmb ishld", 0xd50339bf, (fence acquire)>;
-def DMB_ISH : Bare<"dmb ish", 0xd5033bbf>;
+def DMB_ISHLD : BareWord<"dmb ishld", 0xd50339bf, (fence acquire)>;
+def DMB_ISH : BareWord<"dmb ish", 0xd5033bbf>;
 def : Pat<(fence imm64:$order), (DMB_ISH)>;
 
 // `opcode` is bits 29 to 21, and `more` is bits 15 to 10.

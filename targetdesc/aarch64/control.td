@@ -1,10 +1,9 @@
 // Branches, calls and traps.
 
-class Bare<string asm, int word, dag pattern = (none)> : Inst<(outs), (ins), asm, (u32 word), pattern>;
-def NOP : Bare<"nop", 0xd503201f>;
-def RET : Bare<"ret", 0xd65f03c0>;
-def TRAP : Bare<"brk #1", 0xd4200020, (trap)>;
-def DEBUG_TRAP : Bare<"brk #0xf000", 0xd43e0000, (debug_trap)>;
+def NOP : BareWord<"nop", 0xd503201f>;
+def RET : BareWord<"ret", 0xd65f03c0>;
+def TRAP : BareWord<"brk #1", 0xd4200020, (trap)>;
+def DEBUG_TRAP : BareWord<"brk #0xf000", 0xd43e0000, (debug_trap)>;
 
 class Direct<string name, int links, Fixup target, dag pattern>
   : Inst<(outs), (ins target:$target), name#" $target", (cat (u1 links), 0b00101, (u20 0), (u6 0)), pattern>;

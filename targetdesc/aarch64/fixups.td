@@ -1,11 +1,9 @@
 // Relocations, with their numbers in the ELF supplement for AArch64.
 
-let Bytes = 8 in {
-  def abs64 : Fixup<257, "$sym", absolute>;
-  def prel64 : Fixup<260, "$sym-.", inst_start>;
-}
-def abs32 : Fixup<258, "$sym", absolute, [{ (-1 << 31..1 << 32).contains(&v) }]>;
-def prel32 : Fixup<261, "$sym-.", inst_start, simm32.Fits>;
+def abs64 : AddressFixup<257, 8>;
+def abs32 : AddressFixup<258, 4>;
+def prel64 : DistanceFixup<260, 8>;
+def prel32 : DistanceFixup<261, 4>;
 
 // A distance in words, `width` bits wide, that starts at bit `at`.
 class BranchFixup<int elf, int width, int at>

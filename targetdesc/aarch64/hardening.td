@@ -9,7 +9,7 @@ def DESCEND : Macro<(outs), (ins GPR64:$limit),
        (label $there), (ADDXi SP, $limit, 0), TouchStack),
   (probe_stack $limit)>;
 
-class Hint<int number> : Bare<"hint #"#number, !or(0xd503201f, !shl(number, 5))>;
+class Hint<int number> : BareWord<"hint #"#number, !or(0xd503201f, !shl(number, 5))>;
 def PACIASP : Hint<25>;
 def AUTIASP : Hint<29>;
 def BTI_C : Hint<34>;

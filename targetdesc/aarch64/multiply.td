@@ -20,7 +20,6 @@ defm _unsigned : Products<["umull", "umaddl", "umsubl"], X, GPR32, 5, (mul (zext
 def SMULH : Multiply<"smulh", X, GPR64, 2, (smulhi $n, $m)>;
 def UMULH : Multiply<"umulh", X, GPR64, 6, (umulhi $n, $m)>;
 
-def uimm31 : Unsigned<31>;
 multiclass ByConstant<Op extend, Imm factor, Inst multiply, Inst multiplyAdd> {
   def : Pat<(mul (extend GPR32:$n), factor:$m), (multiply $n, $m)>;
   def : Pat<(add (mul (extend GPR32:$n), factor:$m), GPR64:$a), (multiplyAdd $n, $m, $a)>;
@@ -32,7 +31,6 @@ class TwoSources<string name, Size s, int opcode, RegClass second, Op op>
   : Inst<(outs s.R:$d), (ins s.R:$n, second:$m), name#" $d, $n, $m",
          (cat s.Sf, 0b0011010110, (u5 $m), (u6 opcode), (u5 $n), (u5 $d)), (op $n, $m)>;
 
-def power_of_two_plus_one : Imm<[{ v > 2 && (v - 1).count_ones() == 1 }]>;
 foreach s = Sizes in {
   def UDIV#s : TwoSources<"udiv", s, 2, s.R, udiv>;
   def SDIV#s : TwoSources<"sdiv", s, 3, s.R, sdiv>;

@@ -26,7 +26,6 @@ def GPR64sp : XRegs<[i64], SP>;
 def AnyW : WRegs<[i32, i64], XZR>;
 def AnyX : XRegs<[i64, i32], XZR>;
 
-defvar QuadTypes = !listconcat([f128], VectorTypes);
 def FPR32 : RegClass<[f32], 2, VectorOrder>;
 def FPR64 : RegClass<[f64], 3, VectorOrder>;
 def FPR128 : RegClass<QuadTypes, 4, VectorOrder>;

@@ -44,6 +44,10 @@ class Inst<dag outputs, dag inputs, string asm, dag body, dag pattern = (none)> 
   Inst KeepingFlags = ?;      // For a Remat that writes flags, where they are live.
 }
 
+// Instructions without operands.
+class Bare<string asm, dag body, dag pattern = (none)> : Inst<(outs), (ins), asm, body, pattern>;
+class BareWord<string asm, int word, dag pattern = (none)> : Bare<asm, (u32 word), pattern>;
+
 // One instruction to the allocator, so nothing lands inside it. It is expanded once registers are known:
 //   (INST x, ...)     an instruction or macro, outputs first; a tied input is given too
 //   (label $name)     a place that the macro's own branches can name

@@ -49,6 +49,7 @@ def imm64 : Imm<[{ true }]>;
 def nonzero : Imm<[{ v != 0 }]>;
 def low_mask : Imm<[{ v > 0 && v & v.wrapping_add(1) == 0 }]>;
 def single_bit : Imm<[{ v.count_ones() == 1 }]>;
+def power_of_two_plus_one : Imm<[{ v > 2 && (v - 1).count_ones() == 1 }]>;
 class Between<int first, int last> : Imm<"(" # first # "..=" # last # ").contains(&v)">;
 class Signed<int width> : Between<!sub(0, !shl(1, !sub(width, 1))), !sub(!shl(1, !sub(width, 1)), 1)>;
 class Unsigned<int width> : Between<0, !sub(!shl(1, width), 1)>;
@@ -56,6 +57,9 @@ foreach n = [4, 5, 6, 8, 16, 32] in {
   def simm#n : Signed<n>;
   def uimm#n : Unsigned<n>;
 }
+def uimm31 : Unsigned<31>;
+def within_word : Between<1, 31>;
+def any_order : Between<acquire.Value, seq_cst.Value>;
 
 // `(CALC $x)` or `(CALC $x, $y)` computes an immediate from `v` and `w`, in a pattern's result or in a body.
 class Calc<code value> { code Value = value; }
@@ -70,6 +74,7 @@ def equal : Calc<[{ i64::from(v == w) }]>;
 def least : Calc<[{ v.min(w) }]>;
 def signed_word : Calc<[{ i64::from(v as i32) }]>;
 def lowest_one : Calc<[{ i64::from(v.trailing_zeros()) }]>;
+def leading_zeros : Calc<[{ i64::from(v.leading_zeros()) }]>;
 def highest_one : Calc<[{ 63 - i64::from(v.leading_zeros()) }]>;
 // Whether mask `v` is one run of ones that starts at bit `w`.
 def is_run_from : Calc<[{ i64::from(v.trailing_zeros() == w as u32 && (v >> w) & (v >> w).wrapping_add(1) == 0) }]>;
@@ -109,6 +114,15 @@ class Fixup<int elf, string asm, FixupOrigin origin, code fits = [{ true }], cod
   int Bytes = 4;
   int Align = 1;                    // In a pattern, matches only a symbol known to be this aligned.
   bit DefinedHere = false;          // In a pattern, matches only a definition in this module that nothing can replace.
+}
+// Relocations in data, of 4 or 8 bytes.
+class AddressFixup<int elf, int bytes>
+  : Fixup<elf, "$sym", absolute, !if(!eq(bytes, 8), [{ true }], [{ (-1 << 31..1 << 32).contains(&v) }])> {
+  let Bytes = bytes;
+}
+class DistanceFixup<int elf, int bytes>
+  : Fixup<elf, "$sym-.", inst_start, !if(!eq(bytes, 8), [{ true }], simm32.Fits)> {
+  let Bytes = bytes;
 }
 def fixup : Word;
 // A symbol that a description names itself.

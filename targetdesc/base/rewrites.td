@@ -17,7 +17,6 @@ let Types = [i32] in {
 
 def low_word_clear : Imm<[{ v as i32 == 0 }]>;
 def high_word_of : Calc<[{ v >> 32 }]>;
-def within_word : Between<1, 31>;
 
 let Types = [i64] in {
   def : Rewrite<(ashr (add (shl $a, 32), low_word_clear:$c), 32),

@@ -14,6 +14,8 @@
 defvar IntegerVectors = [v2i64, v4i32, v8i16, v16i8];
 defvar FloatVectors = [v4f32, v2f64];
 defvar VectorTypes = !listconcat(IntegerVectors, FloatVectors);
+// All that a vector register holds, where f128 lives in one.
+defvar QuadTypes = !listconcat([f128], VectorTypes);
 
 // Lanes of 8 and 16 bits are i32 scalars, and come out zero-extended. A lane's number is a constant.
 def splat : ConversionOp;

@@ -1,11 +1,10 @@
 // Atomic accesses: barriers around plain accesses, and loops that load and reserve, then store conditionally.
 
-def SYNC : Bare<"sync", 0x7c0004ac, (fence seq_cst)>;
-def LWSYNC : Bare<"lwsync", 0x7c2004ac>;
+def SYNC : BareWord<"sync", 0x7c0004ac, (fence seq_cst)>;
+def LWSYNC : BareWord<"lwsync", 0x7c2004ac>;
 def : Pat<(fence imm64:$order), (LWSYNC)>;
 
 def sequential : Between<seq_cst.Value, seq_cst.Value>;
-def any_order : Between<acquire.Value, seq_cst.Value>;
 defvar AtPointer = (Indexed ZERO, $a);
 
 multiclass Atomics<int bytes, string size, int reserves, int stores, RegClass regs, Inst read, Inst write,

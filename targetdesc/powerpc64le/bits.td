@@ -54,7 +54,6 @@ def double_gap : Run<"v < 0 && v & 1 == 1", "!v">;
 
 def first_in_word : Calc<[{ i64::from((v as u32).leading_zeros() & 31) }]>;
 def last_in_word : Calc<[{ i64::from(!(v as u32).trailing_zeros() & 31) }]>;
-def leading_zeros : Calc<[{ i64::from(v.leading_zeros()) }]>;
 def word_shifted_right : Calc<[{ i64::from((v as u32).wrapping_shr(w as u32)) }]>;
 
 // $mask is one run in the low word, or nothing at all.

@@ -1,10 +1,10 @@
 // Branches, calls and traps.
 
-def NOP : Bare<"nop", 0x60000000>;
-def BLR : Bare<"blr", 0x4e800020>;
-def BCTR : Bare<"bctr", 0x4e800420>;
-def BCTRL : Bare<"bctrl", 0x4e800421>;
-def TRAP : Bare<"trap", 0x7fe00008, (trap)>;
+def NOP : BareWord<"nop", 0x60000000>;
+def BLR : BareWord<"blr", 0x4e800020>;
+def BCTR : BareWord<"bctr", 0x4e800420>;
+def BCTRL : BareWord<"bctrl", 0x4e800421>;
+def TRAP : BareWord<"trap", 0x7fe00008, (trap)>;
 def : Pat<(debug_trap), (TRAP)>;
 
 class ToSpecial<string name, int number>

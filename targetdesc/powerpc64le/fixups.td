@@ -1,11 +1,9 @@
 // Relocations, with their numbers in the ELFv2 ABI.
 
-let Bytes = 8 in {
-  def addr64 : Fixup<38, "$sym", absolute>;
-  def rel64 : Fixup<44, "$sym-.", inst_start>;
-}
-def addr32 : Fixup<1, "$sym", absolute, [{ (-1 << 31..1 << 32).contains(&v) }]>;
-def rel32 : Fixup<26, "$sym-.", inst_start, simm32.Fits>;
+def addr64 : AddressFixup<38, 8>;
+def addr32 : AddressFixup<1, 4>;
+def rel64 : DistanceFixup<44, 8>;
+def rel32 : DistanceFixup<26, 4>;
 
 def rel14 : Fixup<11, "$sym", inst_start, simm16.Fits, [{ v & 0xfffc }]>;
 class LongBranch : Fixup<10, "$sym", inst_start, Signed<26>.Fits, [{ v & 0x3ff_fffc }]>;

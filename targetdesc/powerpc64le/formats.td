@@ -20,7 +20,6 @@ defvar IMM = (same $k);
 defvar Unused = (same 0);
 
 // An instruction without operands.
-class Bare<string asm, int word, dag pattern = (none)> : Inst<(outs), (ins), asm, (u32 word), pattern>;
 
 // The upper half of a word, which a signed lower half is added to.
 def high_adjusted : Calc<[{ i64::from((v.wrapping_add(0x8000) >> 16) as i16) }]>;

@@ -40,6 +40,5 @@ def FPR : RegClass<[f64, f32], 0, FloatOrder>;
 def FPR32 : RegClass<[f32], 0, FloatOrder>;
 def FPR64 : RegClass<[f64], 0, FloatOrder>;
 
-defvar QuadTypes = !listconcat([f128], VectorTypes);
 def VR : RegClass<QuadTypes, 0, VectorOrder>;
 def VSR : RegClass<QuadTypes, 1, VectorOrder>;

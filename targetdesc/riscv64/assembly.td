@@ -1,7 +1,7 @@
 // Inline assembly: its operands, other spellings of instructions, and the instructions that only it asks for.
 
-def ECALL : Bare<"ecall", (u32 0x00000073)>;
-def FENCE_I : Bare<"fence.i", (u32 0x0000100f)>;
+def ECALL : BareWord<"ecall", 0x00000073>;
+def FENCE_I : BareWord<"fence.i", 0x0000100f>;
 let Asm = "li $d, $i" in def LI_ANY : Macro<(outs GPR:$d), (ins simm32:$i), (LI32 $d, $i)>;
 
 def StatusRegisters : Choices<[Spelled<"fflags", 1>, Spelled<"frm", 2>, Spelled<"fcsr", 3>,

@@ -11,9 +11,8 @@ defvar FullFence = (FENCE 3, 3);
 def : Pat<(fence acquire), AcquireFence>;
 def : Pat<(fence release), ReleaseFence>;
 def : Pat<(fence seq_cst), FullFence>;
-def FENCE_TSO : Bare<"fence.tso", (u32 0x8330000f), (fence acq_rel)>;
+def FENCE_TSO : BareWord<"fence.tso", 0x8330000f, (fence acq_rel)>;
 
-def any_order : Between<acquire.Value, seq_cst.Value>;
 multiclass Ordered<int bytes, RegClass regs, Inst read, Inst write> {
   defvar IfSequential = (when seq_cst:$order, FullFence);
   def ATOMIC_LOAD#bytes : Macro<(outs regs:$r), (ins any_order:$order, Based:$m),

@@ -18,7 +18,6 @@ defm SRL : BothSizes<"srl", 5, 0, lshr>;
 defm SRA : BothSizes<"sra", 5, 0x20, ashr>;
 
 def amount : Between<1, 63>;
-def word_amount : Between<1, 31>;
 class ShiftFormat<int opcode, int funct3, int isSigned>
   : IFormat<opcode, funct3, (cat 0b0, (u1 isSigned), 0b0000, (u6 $i))>;
 class RightShift<string name, RegClass result, Imm amounts, int isSigned, Op op>
@@ -26,7 +25,7 @@ class RightShift<string name, RegClass result, Imm amounts, int isSigned, Op op>
                   (when IsShortInPlace, CIFormat<1, 4, (cat (u2 isSigned), (u3 $d))>.Bits,
                         ShiftFormat<OP_IMM, 5, isSigned>.Bits), (i64 (op $a, $i))>;
 class WordShift<string name, int funct3, int isSigned, Op op>
-  : WithImmediate<name, Extended, GPR, word_amount, ShiftFormat<OP_IMM_32, funct3, isSigned>.Bits, (i32 (op $a, $i))>;
+  : WithImmediate<name, Extended, GPR, within_word, ShiftFormat<OP_IMM_32, funct3, isSigned>.Bits, (i32 (op $a, $i))>;
 
 def SLLI : WithImmediate<"slli", GPR, GPR, amount,
   (when (equal $d, $a), CIFormat<2, 0>.Bits, ShiftFormat<OP_IMM, 1, 0>.Bits), (i64 (shl $a, $i))>;
@@ -50,7 +49,7 @@ foreach shift = [SLL, SRL, SRA] in {
 def : Pat<(sext8 GPR:$a), (SRAI_long (SLLI $a, 56), 56)>;
 def : Pat<(sext16 GPR:$a), (SRAI_long (SLLI $a, 48), 48)>;
 def : Pat<(zext GPR:$a), (SRLI (SLLI $a, 32), 32)>;
-def : Pat<(shl (zext GPR:$a), word_amount:$i), (SRLI (SLLI $a, 32), (difference 32, $i))>;
+def : Pat<(shl (zext GPR:$a), within_word:$i), (SRLI (SLLI $a, 32), (difference 32, $i))>;
 def : Pat<(shl (zext GPR:$a), Between<32, 63>:$i), (SLLI $a, $i)>;
 
 class LowOnes<int least, int most>
@@ -58,11 +57,9 @@ class LowOnes<int least, int most>
 def short_ones : LowOnes<12, 31>;
 def long_ones : LowOnes<32, 63>;
 def high_ones : Imm<[{ v < -1 << 31 && v.wrapping_neg().count_ones() == 1 }]>;
-def leading_zeros : Calc<[{ i64::from(v.leading_zeros()) }]>;
 def : Pat<(and GPR:$a, short_ones:$i), (SRLI_long (SLLI $a, (leading_zeros $i)), (leading_zeros $i))>;
 def : Pat<(and GPR64:$a, long_ones:$i), (SRLI (SLLI $a, (leading_zeros $i)), (leading_zeros $i))>;
 def : Pat<(and GPR64:$a, high_ones:$i), (SLLI (SRLI $a, (lowest_one $i)), (lowest_one $i))>;
 
-def power_of_two_plus_one : Imm<[{ v > 2 && (v - 1).count_ones() == 1 }]>;
 def : Pat<(mul GPR64:$a, power_of_two_plus_one:$i), (ADD (SLLI $a, (highest_one $i)), $a)>;
 def : Pat<(mul GPR32:$a, power_of_two_plus_one:$i), (ADDW (SLLI $a, (highest_one $i)), $a)>;

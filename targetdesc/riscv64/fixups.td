@@ -1,8 +1,8 @@
 // Relocations, with their numbers in the RISC-V ELF psABI.
 
-let Bytes = 8 in def abs64 : Fixup<2, "$sym", absolute>;
-def abs32 : Fixup<1, "$sym", absolute, [{ (-1 << 31..1 << 32).contains(&v) }]>;
-def pcrel32 : Fixup<57, "$sym-.", inst_start, simm32.Fits>;
+def abs64 : AddressFixup<2, 8>;
+def abs32 : AddressFixup<1, 4>;
+def pcrel32 : DistanceFixup<57, 4>;
 
 // Each format of branch scatters the bits of its distance in a way of its own.
 class Distance<int elf, int width, code patch> : Fixup<elf, "$sym", inst_start, Signed<width>.Fits, patch>;

@@ -43,8 +43,6 @@ class CAFormat<int isWord, int funct2, dag second> {
   dag Bits = (cat 0b100, (u1 isWord), 0b11, (u3 $d), (u2 funct2), (u3 second), 0b01);
 }
 
-class Bare<string asm, dag body, dag pattern = (none)> : Inst<(outs), (ins), asm, body, pattern>;
-
 class Binary<string name, RegClass result, RegClass sources, dag body, dag pattern>
   : Inst<(outs result:$d), (ins sources:$a, sources:$b), name#" $d, $a, $b", body, pattern>;
 class WithImmediate<string name, RegClass result, RegClass source, Imm immediate, dag body, dag pattern = (none)>

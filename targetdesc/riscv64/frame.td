@@ -4,16 +4,15 @@ def FarAddress : Mode<(ins GPR64:$base, simm32:$disp), "$disp($base)">;
 def ADD_OFFSET : Macro<(outs GPR64:$d), (ins FarAddress:$m),
                        (ADD_CONSTANT $d, (inside $m, "base"), (inside $m, "disp"))>;
 
-def frame_size : Unsigned<31>;
-def GROW : Macro<(outs), (ins frame_size:$bytes), (ADD_CONSTANT SP, SP, (negated $bytes))>;
-def SHRINK : Macro<(outs), (ins frame_size:$bytes), (ADD_CONSTANT SP, SP, $bytes)>;
+def GROW : Macro<(outs), (ins uimm31:$bytes), (ADD_CONSTANT SP, SP, (negated $bytes))>;
+def SHRINK : Macro<(outs), (ins uimm31:$bytes), (ADD_CONSTANT SP, SP, $bytes)>;
 def REALIGN : Macro<(outs), (ins single_bit:$alignment), (when Between<1, 2048>:$alignment,
   (ANDI SP, SP, (negated $alignment)), (seq (LI64 T1, (negated $alignment)), (AND SP, SP, T1)))>;
 
 def READ_SP : Macro<(outs GPR64:$d), (ins), (MV $d, SP), (stack_pointer)>;
 def WRITE_SP : Macro<(outs), (ins GPR64:$a), (MV SP, $a), (set_stack_pointer $a)>;
 
-def TOUCH_STACK : Bare<"ld zero, 0(sp)", (u32 0x00013003)>;
+def TOUCH_STACK : BareWord<"ld zero, 0(sp)", 0x00013003>;
 def DESCEND : Macro<(outs), (ins GPR64:$limit), (seq
     (label $next),
     (ADDI SP, SP, -2048),

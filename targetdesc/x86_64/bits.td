@@ -27,9 +27,9 @@ multiclass ChangeBit<string name, int opcode, int digit> {
 defm BTS : ChangeBit<"bts", 0x0FAB, 5>;
 defm BTR : ChangeBit<"btr", 0x0FB3, 6>;
 defm BTC : ChangeBit<"btc", 0x0FBB, 7>;
-def : Pat<(i64 (or $a, high_bit:$i)), (BTS64ri $a, (lowest_bit_index $i))>;
-def : Pat<(i64 (xor $a, high_bit:$i)), (BTC64ri $a, (lowest_bit_index $i))>;
-def : Pat<(i64 (and $a, all_but_high_bit:$i)), (BTR64ri $a, (lowest_bit_index (complement $i)))>;
+def : Pat<(i64 (or $a, high_bit:$i)), (BTS64ri $a, (lowest_one $i))>;
+def : Pat<(i64 (xor $a, high_bit:$i)), (BTC64ri $a, (lowest_one $i))>;
+def : Pat<(i64 (and $a, all_but_high_bit:$i)), (BTR64ri $a, (lowest_one (complement $i)))>;
 
 multiclass LowestBit<string name, int digit, dag pattern> {
   let WritesFlags = true, Needs = [BMI] in foreach s = ValueSizes in

@@ -47,7 +47,7 @@ foreach s = ValueSizes in {
   defm : TestsBit<(s.Ty (and $a, (shl 1, $n))), (Of<"BT", s, "rr">.I $a, $n)>;
   defm : TestsBit<(s.Ty (and (lshr $a, $n), 1)), (Of<"BT", s, "rr">.I $a, $n)>;
 }
-defm : TestsBit<(i64 (and $a, high_bit:$i)), (BT64ri $a, (lowest_bit_index $i))>;
+defm : TestsBit<(i64 (and $a, high_bit:$i)), (BT64ri $a, (lowest_one $i))>;
 
 let WritesFlags = true in foreach s = ValueSizes in
   def ABSOLUTE#s.Width : Macro<(outs (early s.Regs:$d)), (ins s.Regs:$a),

@@ -69,7 +69,5 @@ class Vex<int prefix, int w, int opcode, dag extra = (u4 (complement $v)), dag r
                   !and(opcode, 0xFF), (cat (mod $rm), reg, (r_m $rm)), (tail $rm));
 }
 
-class Bare<string asm, dag body, dag pattern = (none)> : Inst<(outs), (ins), asm, body, pattern>;
-
 // The instruction of a family that has a size: `Of<"ADD", S32, "rr">.I` is ADD32rr.
 class Of<string family, Size s, string form = ""> { Inst I = !cast<Inst>(family # s.Width # form); }

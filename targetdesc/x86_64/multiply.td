@@ -57,4 +57,4 @@ foreach s = ValueSizes in {
 // Two steps of one cycle are quicker than `imul`, and the shift may become part of an address.
 def shifted_lea_factor : Imm<[{ v > 0 && v & 1 == 0 && matches!(v >> v.trailing_zeros(), 3 | 5 | 9) }]>;
 def odd_part : Calc<[{ v.wrapping_shr(v.trailing_zeros()) }]>;
-def : Rewrite<(mul $a, shifted_lea_factor:$n), (shl (mul $a, (odd_part $n)), (lowest_bit_index $n))>;
+def : Rewrite<(mul $a, shifted_lea_factor:$n), (shl (mul $a, (odd_part $n)), (lowest_one $n))>;

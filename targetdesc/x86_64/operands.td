@@ -8,7 +8,6 @@ def low_byte : Calc<[{ (v as i8).into() }]>;
 def low_word : Calc<[{ (v as i16).into() }]>;
 def low_long : Calc<[{ (v as i32).into() }]>;
 def power_of_two : Calc<[{ 1i64.wrapping_shl(v as u32) }]>;
-def lowest_bit_index : Calc<[{ v.trailing_zeros().into() }]>;
 
 class Rel32<int elf, string asm> : Fixup<elf, asm, inst_end, simm32.Fits, [{ v & 0xFFFF_FFFF }]>;
 def pc32 : Rel32<2, "$sym">;
