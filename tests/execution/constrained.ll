@@ -1,5 +1,4 @@
 ; One division, rounded up and then down.
-; targets: x86_64 aarch64 powerpc64le
 ; expect: 0x1.5555555555556p-2 0x1.5555555555555p-2 1
 @format = private constant [10 x i8] c"%a %a %d\0A\00"
 declare i32 @printf(ptr, ...)
