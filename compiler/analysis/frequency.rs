@@ -76,7 +76,7 @@ impl Frequencies {
     fn solve_members(&mut self, graph: &Graph, loops: &Loops, list: usize, anchor: Node) {
         let mut next = self.first_member[list];
         while let Some(node) = present(next) {
-            let entering = self.flow(graph, loops.entries(node));
+            let entering = self.flow(graph, loops.entries(graph, node));
             let ratio = &mut self.ratios[node as usize];
             *ratio = Ratio { anchor, factor: (ratio.factor * entering).min(INTERMEDIATE_LIMIT) };
             next = self.next_member[node as usize];

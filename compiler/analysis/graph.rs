@@ -24,7 +24,8 @@ pub struct Graph {
     preorder: Vec<Node>,
     reverse_postorder: Vec<Node>,
     visits: Vec<Visit>,
-    has_cycle: bool,
+    /// The targets of back edges, each before those that it lies below in the search tree.
+    headers: Vec<Node>,
     stack: Vec<(Node, Edge)>,
 }
 
@@ -36,6 +37,15 @@ pub(super) struct Visit {
     last: u32,
     pub parent: Node,
     rank: u32,
+    is_header: bool,
+}
+
+impl Visit {
+    /// Whether the other node is this one, or lies below it in the search tree.
+    #[inline]
+    pub fn spans(self, other: Visit) -> bool {
+        (self.preorder..=self.last).contains(&other.preorder)
+    }
 }
 
 impl Graph {
@@ -56,8 +66,9 @@ impl Graph {
 
     #[inline]
     pub fn end_node(&mut self) {
+        let first = self.first_edge[self.node_count()] as usize;
         self.first_edge.push(self.targets.len() as Edge);
-        self.normalize(self.node_count() as Node - 1);
+        normalize(&mut self.probabilities[first..]);
     }
 
     /// Builds the predecessor lists and the orders.
@@ -69,20 +80,8 @@ impl Graph {
     /// Replaces the weights of a node's edges.
     pub fn set_weights(&mut self, node: Node, weights: &[f32]) {
         let edges = self.edge_span(node);
-        self.probabilities[edges].copy_from_slice(weights);
-        self.normalize(node);
-    }
-
-    #[inline]
-    fn normalize(&mut self, node: Node) {
-        let edges = self.edge_span(node);
-        let weights = &mut self.probabilities[edges];
-        let total: f32 = weights.iter().sum();
-        if total > 0.0 {
-            weights.iter_mut().for_each(|weight| *weight /= total);
-        } else {
-            weights.fill(1.0 / weights.len() as f32);
-        }
+        self.probabilities[edges.clone()].copy_from_slice(weights);
+        normalize(&mut self.probabilities[edges]);
     }
 
     fn invert_edges(&mut self) {
@@ -109,26 +108,33 @@ impl Graph {
     /// Takes edges last to first, which puts a node's first successor first in reverse postorder.
     fn search(&mut self, entry: Node) {
         let nodes = self.node_count();
-        refill(&mut self.visits, nodes, Visit { preorder: NONE, last: NONE, parent: NONE, rank: NONE });
+        refill(
+            &mut self.visits,
+            nodes,
+            Visit { preorder: NONE, last: NONE, parent: NONE, rank: NONE, is_header: false },
+        );
         self.preorder.clear();
         self.reverse_postorder.clear();
-        self.has_cycle = false;
+        self.headers.clear();
         self.discover(entry, NONE);
         while let Some((node, edge)) = self.stack.last_mut() {
             let node = *node;
             if *edge == self.first_edge[node as usize] {
                 self.visits[node as usize].last = self.preorder.len() as u32 - 1;
+                if self.visits[node as usize].is_header {
+                    self.headers.push(node);
+                }
                 self.reverse_postorder.push(node);
                 self.stack.pop();
                 continue;
             }
             *edge -= 1;
             let target = self.targets[*edge as usize];
-            let visit = self.visits[target as usize];
+            let visit = &mut self.visits[target as usize];
             if visit.preorder == NONE {
                 self.discover(target, node);
             } else {
-                self.has_cycle |= visit.last == NONE;
+                visit.is_header |= visit.last == NONE;
             }
         }
         self.reverse_postorder.reverse();
@@ -238,13 +244,25 @@ impl Graph {
 
     #[inline]
     pub fn has_cycle(&self) -> bool {
-        self.has_cycle
+        !self.headers.is_empty()
     }
 
     /// Whether the edge goes back to a loop's header. Without such edges the graph has no cycle.
     #[inline]
     pub fn is_back_edge(&self, edge: Edge) -> bool {
         self.rank(self.source(edge)).is_some_and(|source| self.visit(self.target(edge)).rank <= source)
+    }
+
+    pub(super) fn headers(&self) -> &[Node] {
+        &self.headers
+    }
+
+    /// The edges into a node that come from a reachable node, and don't go back.
+    #[inline]
+    pub(super) fn forward_incoming(&self, node: Node) -> impl Iterator<Item = Edge> {
+        let rank = self.visit(node).rank;
+        let edges = self.incoming(node).iter().zip(self.predecessors(node));
+        edges.filter(move |&(_, &source)| self.visit(source).rank < rank).map(|(&edge, _)| edge)
     }
 
     pub(super) fn preorder(&self) -> &[Node] {
@@ -254,5 +272,18 @@ impl Graph {
     #[inline]
     pub(super) fn visit(&self, node: Node) -> Visit {
         self.visits[node as usize]
+    }
+}
+
+/// Scales weights so that they add up to one.
+#[inline]
+fn normalize(weights: &mut [f32]) {
+    match weights {
+        [only] => *only = 1.0,
+        [a, b] if *a + *b > 0.0 => (*a, *b) = (*a / (*a + *b), *b / (*a + *b)),
+        _ => match weights.iter().sum::<f32>() {
+            total if total > 0.0 => weights.iter_mut().for_each(|weight| *weight /= total),
+            _ => weights.fill(1.0 / weights.len() as f32),
+        },
     }
 }

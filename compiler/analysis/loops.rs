@@ -2,7 +2,7 @@
 //!
 //! A header is the target of a back edge of the depth-first search. Its loop holds the nodes below it in the search
 //! tree that reach such an edge without leaving that subtree. An irreducible loop has side entrances as well, so its
-//! header need not dominate it.
+//! header need not dominate it. Only a graph that turns out to have one pays for sorting the edges by where they enter.
 
 use super::{Edge, Graph, NONE, Node, present, refill};
 
@@ -51,18 +51,30 @@ impl Loops {
         if !graph.has_cycle() {
             return;
         }
+        self.unlink(graph);
+        if !graph.headers().iter().all(|&header| self.collect_loop(graph, header)) {
+            self.collect_irreducible_loops(graph);
+        }
+        self.number_loops(graph, graph.headers().len());
+    }
+
+    fn unlink(&mut self, graph: &Graph) {
+        let unlinked = Links { representative: NONE, header: NONE, loop_count: 0, deferred: NONE, entries: NONE };
+        refill(&mut self.links, graph.node_count(), unlinked);
+        self.stack.clear();
+    }
+
+    fn collect_irreducible_loops(&mut self, graph: &Graph) {
+        self.irreducible = true;
+        self.unlink(graph);
         self.defer_edges(graph);
-        let mut count = 0;
         for &node in graph.preorder().iter().rev() {
             self.release_edges(graph, node);
-            count += usize::from(self.collect_loop(graph, node));
+            self.collect_loop(graph, node);
         }
-        self.number_loops(graph, count);
     }
 
     fn defer_edges(&mut self, graph: &Graph) {
-        let unlinked = Links { representative: NONE, header: NONE, loop_count: 0, deferred: NONE, entries: NONE };
-        refill(&mut self.links, graph.node_count(), unlinked);
         self.next_edge.resize(graph.edge_count(), NONE);
         for &node in graph.preorder() {
             let parent = graph.visit(node).parent;
@@ -85,29 +97,33 @@ impl Loops {
         let mut edge = self.links[node as usize].deferred;
         while edge != NONE {
             let entered = self.find(graph.target(edge));
-            self.irreducible |= entered != graph.target(edge);
             let rest = std::mem::replace(&mut self.links[entered as usize].entries, edge);
             edge = std::mem::replace(&mut self.next_edge[edge as usize], rest);
         }
     }
 
-    /// Absorbs the loop that `header` heads, if there is one.
+    /// Absorbs the loop that `header` heads, if there is one. Gives up at a side entrance that wasn't expected.
     fn collect_loop(&mut self, graph: &Graph, header: Node) -> bool {
         let back_edges = graph.incoming(header).iter().filter(|&&edge| graph.is_back_edge(edge));
         self.stack.extend(back_edges.map(|&edge| graph.source(edge)));
         if self.stack.is_empty() {
-            return false;
+            return true;
         }
-        let mut loop_count = 1;
+        let (mut loop_count, top) = (1, graph.visit(header));
         while let Some(node) = self.stack.pop() {
             let member = self.find(node);
             if member == header {
                 continue;
             }
+            if !top.spans(graph.visit(member)) {
+                return false;
+            }
             let links = &mut self.links[member as usize];
             (links.representative, links.header) = (header, header);
             loop_count += links.loop_count;
-            self.stack.extend(edge_list(&self.next_edge, links.entries).map(|edge| graph.source(edge)));
+            let mut stack = std::mem::take(&mut self.stack);
+            self.entries(graph, member).for_each(|edge| stack.push(graph.source(edge)));
+            self.stack = stack;
         }
         self.links[header as usize].loop_count = loop_count;
         true
@@ -201,8 +217,9 @@ impl Loops {
     }
 
     /// The forward edges into `node`, with side entrances counted as entering the header. Needs at least one loop.
-    pub(super) fn entries(&self, node: Node) -> impl Iterator<Item = Edge> {
-        edge_list(&self.next_edge, self.links[node as usize].entries)
+    pub(super) fn entries(&self, graph: &Graph, node: Node) -> impl Iterator<Item = Edge> {
+        let direct = (!self.irreducible).then(|| graph.forward_incoming(node));
+        direct.into_iter().flatten().chain(edge_list(&self.next_edge, self.links[node as usize].entries))
     }
 
     /// The innermost loop around `node` that it doesn't head.
