@@ -6,14 +6,13 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
-
 use super::lexer::{Lexer, first_line};
+use super::names::LocalNames;
 use super::{Definition, Parser};
 use crate::error::{Error, Result, Span};
 use crate::ir::{Block, DebugLocation, Function, MetadataId, Type, Value};
 use crate::llvm::body::{Body, Buffers, Inst};
+use cranelift_entity::EntityRef;
 
 /// What a local name stands for.
 #[derive(Clone, Copy)]
@@ -37,7 +36,7 @@ pub fn read(parser: Parser, definition: &Definition, func: &mut Function) -> Res
         let body = Body::new(parser.module, func, buffers);
         let dense_limit = (definition.body.len() / 4 + definition.param_names.len()) as u64;
         let mut parser =
-            BodyParser { parser, body, definition, locals, named: FxHashMap::default(), next_number: 0, dense_limit };
+            BodyParser { parser, body, definition, locals, named: LocalNames::default(), next_number: 0, dense_limit };
         parser.arguments()?;
         parser.blocks()?;
         parser.resolve_blocks()?;
@@ -51,7 +50,7 @@ pub struct BodyParser<'a> {
     definition: &'a Definition,
     /// Numbered locals are at even indices, and named ones at odd ones.
     locals: &'a mut Vec<Local>,
-    named: FxHashMap<Cow<'a, [u8]>, u32>,
+    named: LocalNames<'a>,
     /// The number that a value or block without a name gets.
     next_number: u64,
     /// The highest number that a body of this size needs.
@@ -97,13 +96,9 @@ impl<'a> BodyParser<'a> {
     }
 
     fn named_local(&mut self, name: Cow<'a, [u8]>) -> u32 {
-        if self.named.is_empty() {
-            const BYTES_PER_NAME: usize = 128;
-            self.named.reserve(self.definition.body.len() / BYTES_PER_NAME);
-        }
-        let next = 2 * self.named.len() as u32 + 1;
-        let index = *self.named.entry(name).or_insert(next);
-        self.make_room(index)
+        const BYTES_PER_NAME: usize = 128;
+        let number = self.named.number(name, self.definition.body.len() / BYTES_PER_NAME);
+        self.make_room(2 * number + 1)
     }
 
     /// As [`Self::local`], for a name that is being defined.
@@ -323,8 +318,11 @@ impl<'a> BodyParser<'a> {
         body.buffers.phis.incoming.iter_mut().for_each(|incoming| resolve(&mut incoming.0));
         for (name, &label) in self.parser.symbols.labels.get(&body.func.id).into_iter().flatten() {
             let number = Lexer { text: name, position: 0 }.short_number(0);
-            let index =
-                self.named.get(&**name).map(|&index| index as usize).or(number.map(|(number, _)| 2 * number as usize));
+            let index = self
+                .named
+                .get(name)
+                .map(|number| 2 * number as usize + 1)
+                .or(number.map(|(number, _)| 2 * number as usize));
             let block = index.and_then(block_at).ok_or_else(|| {
                 Error::new(format!("`blockaddress` names the undefined block %{}", String::from_utf8_lossy(name)))
             })?;

@@ -11,6 +11,7 @@ mod function;
 mod instructions;
 mod lexer;
 mod metadata;
+mod names;
 mod numbers;
 mod skim;
 mod types;
