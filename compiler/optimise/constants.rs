@@ -26,8 +26,19 @@ struct Known {
     block: MBlock,
 }
 
+/// An instruction that reads no register.
+#[derive(Clone, Copy)]
+struct Candidate {
+    at: Known,
+    output: VReg,
+    /// The index after the last call before it in its block, or zero.
+    after_call: u32,
+}
+
 #[derive(Default)]
 pub struct ConstantPlacement {
+    /// In the order of the code.
+    candidates: Vec<Candidate>,
     graph: Graph,
     loops: Loops,
     /// By register: some instruction reads it from any register, and leaves it there.
@@ -49,11 +60,12 @@ pub struct ConstantPlacement {
 
 /// The output of an instruction that reads no register.
 fn constant_output(func: &Function, inst: &Inst) -> Option<VReg> {
-    if inst.traits != Traits::PURE || func.target[inst.opcode].reads_flags {
+    if inst.traits != Traits::PURE {
         return None;
     }
     let [Operand::Virtual(output, _, Constraint::Class(_)), inputs @ ..] = func.operands_of(inst) else { return None };
-    (!inputs.iter().any(|operand| matches!(operand, Operand::Virtual(..)))).then_some(*output)
+    let reads_register = inputs.iter().any(|operand| matches!(operand, Operand::Virtual(..)));
+    (!reads_register && !func.target[inst.opcode].reads_flags).then_some(*output)
 }
 
 impl ConstantPlacement {
@@ -70,18 +82,8 @@ impl ConstantPlacement {
         self.renames.extend(func.vregs.keys());
         refill(&mut self.is_moved, func.insts.len(), false);
         let mut is_changed = false;
-        for &block in &func.order {
-            let mut after_call = 0;
-            for index in func.blocks[block].insts.clone() {
-                let inst = &func.insts[index as usize];
-                if inst.site.is_some() {
-                    after_call = index + 1;
-                } else if let Some(output) =
-                    constant_output(func, inst).filter(|output| self.is_shareable[output.index()])
-                {
-                    is_changed |= self.place(func, Known { inst: index, block }, output, after_call);
-                }
-            }
+        for index in 0..self.candidates.len() {
+            is_changed |= self.place(func, self.candidates[index]);
         }
         if is_changed {
             self.rebuild(func);
@@ -92,16 +94,14 @@ impl ConstantPlacement {
     fn survey(&mut self, func: &Function) -> bool {
         refill(&mut self.is_shareable, func.vregs.len(), false);
         refill(&mut self.after_last_call, func.blocks.len(), 0);
-        let mut candidates = 0;
-        for &block in func.order.iter().rev() {
-            for index in func.blocks[block].insts.clone().rev() {
-                let inst = &func.insts[index as usize];
+        self.candidates.clear();
+        for &block in &func.order {
+            let mut after_call = 0;
+            for (inst, index) in func.insts_of(block).iter().zip(func.blocks[block].insts.start..) {
                 if inst.site.is_some() {
-                    let last = &mut self.after_last_call[block.index()];
-                    *last = (*last).max(index + 1);
+                    after_call = index + 1;
                 } else if let Some(output) = constant_output(func, inst) {
-                    candidates +=
-                        u32::from(self.is_shareable[output.index()]) * (1 + u32::from(func.blocks[block].loop_depth));
+                    self.candidates.push(Candidate { at: Known { inst: index, block }, output, after_call });
                 } else {
                     for operand in func.operands_of(inst) {
                         if let Operand::Virtual(register, Role::Use, Constraint::Class(_)) = operand {
@@ -110,8 +110,10 @@ impl ConstantPlacement {
                     }
                 }
             }
+            self.after_last_call[block.index()] = after_call;
         }
-        candidates > 1
+        self.candidates.retain(|candidate| self.is_shareable[candidate.output.index()]);
+        self.candidates.len() > 1 || self.candidates.iter().any(|only| func.blocks[only.at.block].loop_depth > 0)
     }
 
     fn survey_loops(&mut self, func: &Function) {
@@ -165,7 +167,7 @@ impl ConstantPlacement {
     }
 
     /// Says whether the instruction leaves its place.
-    fn place(&mut self, func: &Function, here: Known, output: VReg, after_call: u32) -> bool {
+    fn place(&mut self, func: &Function, Candidate { at: here, output, after_call }: Candidate) -> bool {
         let identity =
             |index: u32| (func.insts[index as usize].opcode, &func.operands_of(&func.insts[index as usize])[1..]);
         let preheader = self.lift_target(func, here.block);
