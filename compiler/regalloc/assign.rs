@@ -34,6 +34,10 @@ const MAX_COLD_CALLS: usize = 2;
 /// The work that optional steps may do on long pieces, for each point of the function and for any function.
 const BUDGET_PER_POINT: i64 = 64;
 const BASE_BUDGET: i64 = 100_000;
+/// A piece with more points than this for each use is cut only from the first third of the budget.
+const SPARSE: usize = 256;
+/// Nor is one cut at all that costs fewer loads than this for each point.
+const COLD: f32 = 2e-5;
 /// Once the budget is spent, only pieces of at most this many points evict others.
 const SHORT_PIECE: u32 = 256;
 
@@ -61,11 +65,36 @@ pub struct Assigner<'a> {
     pub budget: i64,
 }
 
+/// Finds out where one piece could go, as far as one grid is concerned.
+#[derive(Clone, Copy)]
+pub struct Probe<'a> {
+    assigner: &'a Assigner<'a>,
+    grid: &'a Grid,
+    first_row: usize,
+    /// The piece's web, unless no hazard can touch it.
+    endangered: Option<&'a Web>,
+}
+
+impl Probe<'_> {
+    /// Those of the candidates that could hold the piece's part in `window`. `spans` are some of its own.
+    #[inline(always)]
+    pub fn clear_among(self, spans: Run, window: Span, mut candidates: Mask) -> Mask {
+        for span in &self.assigner.pieces.spans[spans.range()] {
+            let Some(part) = span.intersection(window) else { continue };
+            if let Some(web) = self.endangered {
+                candidates = self.assigner.safe_among(web, candidates, part);
+            }
+            candidates = self.grid.clear_among(self.first_row, candidates, part);
+        }
+        candidates
+    }
+}
+
 type Hints = SmallVec<[(u8, f32); 8]>;
 
 impl Assigner<'_> {
     pub fn run(mut self, regions: &mut Regions) -> Result<()> {
-        self.budget = BASE_BUDGET + BUDGET_PER_POINT * i64::from(self.layout.end());
+        self.budget = self.whole_budget();
         regions.forget();
         self.create_whole_pieces();
         self.place_whole_pieces()?;
@@ -78,6 +107,17 @@ impl Assigner<'_> {
             self.place_urgent_pieces()?;
         }
         Ok(())
+    }
+
+    fn whole_budget(&self) -> i64 {
+        BASE_BUDGET + BUDGET_PER_POINT * i64::from(self.layout.end())
+    }
+
+    /// A cut visits every block of a piece, which gains little if it has few uses for its length.
+    pub fn can_afford_cut(&self, piece: &Piece) -> bool {
+        let is_sparse = piece.size as usize > SPARSE * piece.uses.len();
+        let reserve = if is_sparse { self.whole_budget() * 2 / 3 } else { 0 };
+        self.budget > reserve && piece.cost >= COLD * piece.size as f32
     }
 
     fn create_whole_pieces(&mut self) {
@@ -194,7 +234,7 @@ impl Assigner<'_> {
             Stage::Local if size <= 2 && uses.len() > 1 => UNSPLITTABLE,
             _ => cost / (size as f32 + SIZE_BIAS),
         };
-        if stage != Stage::Minimal {
+        if stage != Stage::Minimal && self.has_hazards(web) {
             allowed =
                 self.pieces.spans[spans.range()].iter().fold(allowed, |left, &span| self.safe_among(web, left, span));
         }
@@ -216,9 +256,13 @@ impl Assigner<'_> {
         self.pieces.list.len() as u32 - 1
     }
 
-    /// Those of the candidates in which a web survives the safepoints and half clobbers of a span.
     #[inline]
-    pub fn safe_among(&self, web: &Web, mut candidates: Mask, span: Span) -> Mask {
+    fn has_hazards(&self, web: &Web) -> bool {
+        web.across_safepoints != Mask::MAX || web.ty.bytes() > 8 && !self.matrix.half_clobbered.is_empty()
+    }
+
+    /// Those of the candidates in which a web survives the safepoints and half clobbers of a span.
+    fn safe_among(&self, web: &Web, mut candidates: Mask, span: Span) -> Mask {
         if candidates & !web.across_safepoints != 0 && self.matrix.crosses(Hazard::Safepoint, span) {
             candidates &= web.across_safepoints;
         }
@@ -231,15 +275,10 @@ impl Assigner<'_> {
         candidates
     }
 
-    /// Those of the candidates that could hold the part of a piece that lies in `window`. `spans` are some of its own.
-    #[inline]
-    pub fn clear_among(&self, grid: &Grid, piece: &Piece, spans: Run, window: Span, mut candidates: Mask) -> Mask {
-        let (web, first_row) = (&self.webs.list[piece.web as usize], self.registers.bank(piece.bank).first_row);
-        for span in &self.pieces.spans[spans.range()] {
-            let Some(part) = span.intersection(window) else { continue };
-            candidates = grid.clear_among(first_row, self.safe_among(web, candidates, part), part);
-        }
-        candidates
+    pub fn probe<'a>(&'a self, grid: &'a Grid, piece: &Piece) -> Probe<'a> {
+        let web = &self.webs.list[piece.web as usize];
+        let first_row = self.registers.bank(piece.bank).first_row;
+        Probe { assigner: self, grid, first_row, endangered: self.has_hazards(web).then_some(web) }
     }
 
     #[inline]
@@ -253,12 +292,14 @@ impl Assigner<'_> {
         !self.pieces.spans_of(piece).iter().any(|&span| grid.any(row, span))
     }
 
-    /// The registers that would save moves, each with the frequency of those, best first.
-    pub fn hints(&self, piece: &Piece) -> Hints {
+    /// Those of some registers that would save moves, each with the frequency of those, best first.
+    #[inline(always)]
+    pub fn hints(&self, piece: &Piece, among: Mask) -> Hints {
         let mut hints = Hints::new();
         let mut add = |bit: u8, frequency: f32| match hints.iter_mut().find(|hint| hint.0 == bit) {
             Some(hint) => hint.1 += frequency,
-            None => hints.push((bit, frequency)),
+            None if among >> bit & 1 != 0 => hints.push((bit, frequency)),
+            None => {}
         };
         for entry in &self.webs.uses[piece.uses.range()] {
             let bit = match (entry.wish, entry.partner.expand()) {
@@ -296,7 +337,8 @@ impl Assigner<'_> {
     fn free_hint(&self, piece: &Piece) -> Option<u8> {
         let usable = piece.allowed & !self.matrix.untouched[usize::from(piece.bank)];
         let is_free = |bit| self.is_clear(&self.matrix.busy, piece, bit) || self.is_clear_but_for_itself(piece, bit);
-        self.hints(piece).iter().map(|hint| hint.0).find(|&bit| usable >> bit & 1 != 0 && is_free(bit))
+        let hints = self.hints(piece, usable);
+        hints.iter().map(|hint| hint.0).find(|&bit| is_free(bit))
     }
 
     fn free_register(&self, piece: &Piece) -> Option<u8> {

@@ -49,7 +49,7 @@ pub fn is_repeatable(func: &Function, inst: &Inst, loads_home: bool) -> bool {
 }
 
 /// The inputs that an instruction can swap.
-#[inline]
+#[inline(always)]
 fn commute(target: &Target, inst: &Inst, pool: &[Operand]) -> Option<Commute> {
     let info = &target[inst.opcode];
     let commute = info.commute?;

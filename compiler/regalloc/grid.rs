@@ -119,14 +119,11 @@ impl Grid {
     }
 
     /// Those of the candidates, which count rows from `first_row`, that are clear throughout the span.
-    #[inline]
+    #[inline(always)]
     pub fn clear_among(&self, first_row: usize, mut candidates: Mask, span: Span) -> Mask {
         let (first, last) = (span.start as usize / 64, (span.end as usize - 1) / 64);
         if last > first + 1 {
-            for bit in bits(candidates) {
-                candidates ^= Mask::from(self.any(first_row + usize::from(bit), span)) << bit;
-            }
-            return candidates;
+            return self.clear_among_far(first_row, candidates, span);
         }
         let (low, high) = (from_bit(span.start), below_bit(span.end));
         let (low, high) = if first == last { (low & high, 0) } else { (low, high) };
@@ -135,6 +132,12 @@ impl Grid {
             candidates ^= Mask::from(first[usize::from(bit)] & low | last[usize::from(bit)] & high != 0) << bit;
         }
         candidates
+    }
+
+    #[inline(never)]
+    fn clear_among_far(&self, first_row: usize, candidates: Mask, span: Span) -> Mask {
+        let is_taken = |bit| self.any(first_row + usize::from(bit), span);
+        bits(candidates).fold(candidates, |left, bit| left ^ Mask::from(is_taken(bit)) << bit)
     }
 
     /// The first of such candidates that is clear throughout all the spans.

@@ -92,7 +92,7 @@ impl Pieces {
     }
 
     /// Tells each web which registers hold it.
-    pub fn settle(&mut self, registers: &Registers, matrix: &Matrix, values: &Values, webs: &mut Webs) {
+    pub fn settle(&mut self, registers: &Registers, matrix: &Matrix, values: &mut Values, webs: &mut Webs) {
         self.parts.clear();
         for piece in &self.list {
             let Some(bit) = piece.bit else { continue };
@@ -108,6 +108,9 @@ impl Pieces {
                 let spans = &self.spans[piece.spans.range()];
                 self.parts.extend(spans.iter().map(|&span| (piece.web, Held { span, register })));
             }
+        }
+        for value in &mut values.table {
+            value.register = webs.list.get(value.web as usize).and_then(|web| web.register);
         }
         self.parts.sort_unstable_by_key(|(web, held)| u64::from(*web) << 32 | u64::from(held.span.start));
         webs.held.clear();

@@ -24,9 +24,9 @@ impl<'a> Places<'a> {
     #[inline]
     pub fn at(self, id: VReg, point: Point) -> Place {
         let value = &self.values[id];
-        match (value.arrives_in, self.webs.list.get(value.web as usize)) {
+        match (value.arrives_in, value.register) {
             (Some(register), _) if point < value.start => Place::Register(register),
-            (_, Some(&Web { register: Some(register), .. })) => Place::Register(register),
+            (_, Some(register)) => Place::Register(register),
             _ => self.search(id, point),
         }
     }

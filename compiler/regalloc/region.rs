@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::assign::{Assigner, SAVE_COST};
+use super::assign::{Assigner, Probe, SAVE_COST};
 use super::cut::Cut;
 use super::grid::Grid;
 use super::layout::{Layout, Span, gap_after};
@@ -33,7 +33,7 @@ const EDGE_BLOCK: f32 = 1.25;
 /// What holding a register that others want costs for each point that runs, in loads.
 const RENT: f32 = 1.0 / 256.0;
 /// No other register is tried once one saves this share of what that might.
-const GOOD_ENOUGH: f32 = 0.9;
+const GOOD_ENOUGH: f32 = 0.8;
 const FORBIDDEN: f32 = -1e30;
 
 /// A block in which the piece is live.
@@ -117,10 +117,10 @@ fn stands_apart(layout: &Layout, edge: Edge) -> bool {
 }
 
 impl LiveBlock {
-    #[inline]
-    fn probe(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, candidates: Mask) {
+    #[inline(always)]
+    fn probe(&mut self, probe: Probe, candidates: Mask) {
         if candidates & !self.probed != 0 {
-            self.clear |= assigner.clear_among(grid, piece, self.spans, self.span, candidates & !self.probed);
+            self.clear |= probe.clear_among(self.spans, self.span, candidates & !self.probed);
             self.probed |= candidates;
         }
     }
@@ -168,6 +168,7 @@ impl Regions {
             || has_loops && self.split_around_loops(assigner, piece)
     }
 
+    #[inline(always)]
     fn node(&mut self, end: u32) -> u32 {
         let bundle = self.bundles[end as usize];
         if self.node_of[bundle as usize] == NONE {
@@ -260,12 +261,12 @@ impl Regions {
 
     /// Finds out where the candidates are clear, and returns those that serve some use.
     fn probe(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, candidates: Mask) -> Mask {
-        let mut useful = 0;
+        let (mut useful, probe) = (0, assigner.probe(grid, piece));
         for live in &mut self.live {
             (live.clear, live.probed) = (0, 0);
             let uses = &assigner.webs.uses[live.uses.range()];
             let (Some(first), Some(last)) = (uses.first(), uses.last()) else { continue };
-            let clear = |window, among| assigner.clear_among(grid, piece, live.spans, window, among);
+            let clear = |window, among| probe.clear_among(live.spans, window, among);
             if live.entry != NONE {
                 live.clear_head = clear(Span::new(live.span.start, gap_after(first.point)), candidates);
             }
@@ -276,7 +277,7 @@ impl Regions {
             useful |= live.clear_head | live.clear_tail;
         }
         for live in self.live.iter_mut().filter(|live| live.frequency >= NEGLIGIBLE * piece.cost) {
-            live.probe(assigner, grid, piece, useful);
+            live.probe(probe, useful);
         }
         useful
     }
@@ -303,7 +304,7 @@ impl Regions {
                 bits(live.clear_tail).for_each(|bit| gains[usize::from(bit)] += tail);
             }
         }
-        for (bit, frequency) in assigner.hints(piece) {
+        for (bit, frequency) in assigner.hints(piece, useful) {
             bonuses[usize::from(bit)] = 0.1 * frequency;
         }
         let untouched = assigner.matrix.untouched[usize::from(piece.bank)];
@@ -315,12 +316,15 @@ impl Regions {
         };
         let mut ranked: SmallVec<_> = bits(useful).map(score).filter(|&(_, gain, _)| gain > 0.0).collect();
         ranked.sort_by(|a: &(u8, f32, f32), b| b.2.total_cmp(&a.2));
+        // Registers that look the same here would nearly always give the same cut.
+        ranked.dedup_by_key(|&mut (bit, gain, _)| (gain, open[usize::from(bit)]));
         ranked.truncate(CANDIDATES - usize::from(self.live.len() > MANY_BLOCKS));
         ranked
     }
 
     /// States the problem of holding the piece in any of some registers.
     fn pose(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, registers: Mask, rent: f32) {
+        let probe = assigner.probe(grid, piece);
         self.cut.reset(self.nodes.len());
         for &(from, to, frequency) in &self.bridges {
             self.cut.link(
@@ -331,7 +335,7 @@ impl Regions {
             );
         }
         for live in &mut self.live {
-            live.probe(assigner, grid, piece, registers);
+            live.probe(probe, registers);
             let (load, store) =
                 (self.prices.load * live.frequency * DETOUR, self.prices.store(live.frequency) * DETOUR);
             let is_clear = live.clear & registers != 0;
@@ -356,7 +360,7 @@ impl Regions {
             }
             if live.exit != NONE {
                 let last = Span::new(live.span.end - 2, live.span.end);
-                let is_taken = !is_clear && assigner.clear_among(grid, piece, live.spans, last, registers) == 0;
+                let is_taken = !is_clear && probe.clear_among(live.spans, last, registers) == 0;
                 self.cut.add_gain(live.exit, if is_taken { FORBIDDEN } else { exit_gain - rent });
             }
         }
@@ -422,6 +426,7 @@ impl Regions {
 
     /// Turns the best cut into stretches of code.
     fn choose_windows(&mut self, assigner: &Assigner, grid: &Grid, piece: &Piece, registers: Mask) {
+        let probe = assigner.probe(grid, piece);
         self.windows.clear();
         self.components.clear();
         self.components.extend(0..self.nodes.len() as u32);
@@ -439,7 +444,7 @@ impl Regions {
             }
             let is_clear = |window| {
                 let spans = assigner.pieces.touching(live.spans, window);
-                assigner.clear_among(grid, piece, spans, window, registers) != 0
+                probe.clear_among(spans, window, registers) != 0
             };
             let uses = &assigner.webs.uses[live.uses.range()];
             let mut head = Span::new(live.span.start, live.span.start);

@@ -25,7 +25,8 @@ impl Assigner<'_> {
         if piece.stage == Stage::Local {
             return self.split_locally(&piece);
         }
-        let may_use_regions = self.options.optimise && self.budget > 0 && piece.generation < MAX_REGION_GENERATION;
+        let may_use_regions =
+            self.options.optimise && self.can_afford_cut(&piece) && piece.generation < MAX_REGION_GENERATION;
         if piece.uses.is_empty() || may_use_regions && regions.split(self, &piece) {
             return;
         }
@@ -117,7 +118,7 @@ impl Assigner<'_> {
             Wish::Class(class) => self.registers.class(class),
             _ => Mask::MAX,
         };
-        let mut gaps = Gaps::new();
+        let (mut gaps, probe) = (Gaps::new(), self.probe(grid, piece));
         let mut left = all & class(&self.webs.uses[uses.start as usize]);
         for (pair, index) in self.webs.uses[uses.range()].windows(2).zip(uses.start + 1..) {
             left &= class(&pair[1]);
@@ -125,7 +126,7 @@ impl Assigner<'_> {
                 continue;
             }
             let window = Span::new(pair[0].span().start, pair[1].span().end);
-            left = self.clear_among(grid, piece, self.pieces.touching(piece.spans, window), window, left);
+            left = probe.clear_among(self.pieces.touching(piece.spans, window), window, left);
             if left == 0 {
                 gaps.push((index, window.len()));
                 left = all & class(&pair[1]);

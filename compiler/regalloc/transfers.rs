@@ -36,6 +36,8 @@ pub struct Transfers {
     pub on_edges: Vec<Transfer>,
     /// References whose slots stay valid from their definitions on, although registers hold them at safepoints. Sorted.
     pub always_stored: Vec<VReg>,
+    /// For each edge up to the last that has any, where its transfers start.
+    first_on_edge: Vec<u32>,
     stores: Stores,
 }
 
@@ -68,10 +70,14 @@ impl Transfers {
         }
         self.in_gaps.sort_unstable_by_key(|transfer| (transfer.at, transfer.value));
         self.on_edges.sort_unstable_by_key(|transfer| (transfer.at, transfer.value));
+        self.first_on_edge.clear();
+        for (transfer, index) in self.on_edges.iter().zip(0..) {
+            self.first_on_edge.resize(transfer.at as usize + 1, index);
+        }
     }
 
     pub fn on_edge(&self, edge: Edge) -> impl Iterator<Item = &Transfer> {
-        let first = self.on_edges.partition_point(|transfer| transfer.at < edge);
+        let first = self.first_on_edge.get(edge as usize).map_or(self.on_edges.len(), |&first| first as usize);
         self.on_edges[first..].iter().take_while(move |transfer| transfer.at == edge)
     }
 }

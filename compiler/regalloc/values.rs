@@ -38,6 +38,8 @@ pub struct Value {
     pub backing: Backing,
     /// The register that holds it until `start`.
     pub arrives_in: Option<PReg>,
+    /// Its web's register, if one holds all of it. Known once registers are given out.
+    pub register: Option<PReg>,
     pub ty: Ty,
     /// Up to [`MANY_READS`].
     pub reads: u8,
@@ -152,6 +154,7 @@ impl Values {
             segments: Run::default(),
             backing: Backing::Spilled,
             arrives_in: None,
+            register: None,
             ty,
             reads: 0,
             is_recorded: false,

@@ -154,7 +154,9 @@ impl Webs {
         let runs = std::iter::successors(Some((group.shortest, group.longer)), |&(_, next)| {
             self.longer.get(next as usize).copied()
         });
-        runs.map(|(run, _)| &pool[run.range()]).any(|run| {
+        let hull = Span::new(added[0].span.start, added[added.len() - 1].span.end);
+        let is_near = |run: &&[Segment]| run[0].span.start < hull.end && hull.start < run[run.len() - 1].span.end;
+        runs.map(|(run, _)| &pool[run.range()]).filter(is_near).any(|run| {
             added.iter().any(|new| first_after(run, new.span.start).is_some_and(|old| old.span.start < new.span.end))
         })
     }
@@ -245,7 +247,9 @@ impl Webs {
             web.uses = Run { start: total, end: total };
             total += count;
         }
-        self.uses.clone_from(uses);
+        // Only the length matters, since every entry is then written.
+        self.uses.truncate(uses.len());
+        self.uses.extend_from_slice(&uses[self.uses.len()..]);
         for entry in uses.iter() {
             let run = &mut self.list[value_of(entry.value).web as usize].uses;
             self.uses[run.end as usize] = *entry;
@@ -274,7 +278,12 @@ fn merge(mut a: Run, mut b: Run, pool: &mut Vec<Segment>) -> Run {
     if b.end == a.start && precedes(b, a) {
         return Run { start: b.start, end: a.end };
     }
+    if a.end as usize == pool.len() && precedes(a, b) {
+        pool.extend_from_within(b.range());
+        return Run::since(a.start as usize, pool);
+    }
     let start = pool.len();
+    pool.reserve(a.len() + b.len());
     while !a.is_empty() && !b.is_empty() {
         let first = if pool[a.start as usize].span.start < pool[b.start as usize].span.start { &mut a } else { &mut b };
         pool.push(pool[first.start as usize]);

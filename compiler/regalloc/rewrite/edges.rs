@@ -28,7 +28,7 @@ impl Rewriter<'_> {
     fn sequence_edge(&mut self, edge: Edge) -> bool {
         let (layout, places) = (self.allocation.layout, self.allocation.places);
         let params = self.func.blocks[MBlock::from_u32(layout.graph.target(edge))].params.clone();
-        if params.is_empty() && self.allocation.transfers.on_edges.is_empty() {
+        if params.is_empty() && self.allocation.transfers.on_edge(edge).next().is_none() {
             return false;
         }
         let last = layout.block(layout.graph.source(edge)).span.end - 1;

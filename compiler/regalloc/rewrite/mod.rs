@@ -222,7 +222,7 @@ impl Rewriter<'_> {
     #[inline]
     fn place_settled_operands(&mut self, inst: &Inst, at: Point) -> bool {
         let (places, operands) = (self.allocation.places, self.func.operands_of(inst));
-        let whole = |value: VReg| places.webs.list.get(places.values[value].web as usize).and_then(|web| web.register);
+        let whole = |value: VReg| places.values[value].register;
         let mut is_settled = inst.opcode != Opcode::COPY && inst.opcode != Opcode::UNDEFINED;
         self.out.operands.extend(operands.iter().map(|&operand| {
             let Operand::Virtual(value, role, constraint) = operand else { return operand };
