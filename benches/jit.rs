@@ -43,6 +43,13 @@ fn resident_memory() -> String {
 fn main() -> cairn::Result<()> {
     let rounds = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(DEFAULT_ROUNDS);
     let jit = Jit::new()?;
+    // This comes first, since the heap that large functions leave behind would hide a leak.
+    for round in 1..=rounds {
+        compile(&jit, &format!("f{round}"), 10)?;
+        if round % rounds.div_ceil(5) == 0 {
+            println!("{round:>7} functions compiled and freed: {} resident", resident_memory());
+        }
+    }
     for instructions in [10, 1_000, 100_000] {
         let mut best = Duration::MAX;
         for _ in 0..=rounds / instructions {
@@ -51,12 +58,6 @@ fn main() -> cairn::Result<()> {
             best = best.min(start.elapsed());
         }
         println!("{instructions:>7} instructions: {best:.1?}");
-    }
-    for round in 1..=rounds {
-        compile(&jit, &format!("f{round}"), 10)?;
-        if round % rounds.div_ceil(5) == 0 {
-            println!("{round:>7} functions compiled and freed: {} resident", resident_memory());
-        }
     }
     Ok(())
 }
