@@ -87,6 +87,9 @@ impl Legaliser<'_> {
         if is_half(from) || is_half(to) {
             return self.convert_half(opcode, from, to, value);
         }
+        if from.bits().max(to.bits()) > 128 {
+            return self.convert_vast(opcode, from, to, value);
+        }
         if is_double_double(from) || is_double_double(to) {
             return self.convert_double_double(opcode, from, to, value);
         }
@@ -132,11 +135,7 @@ impl Legaliser<'_> {
     /// Has libgcc convert between a float and an integer, by way of one or two whole words.
     pub(super) fn convert_in_library(&mut self, opcode: Opcode, from: Type, to: Type, value: &[Id]) -> Parts {
         let (integer, float) = if to.is_int() { (to, from) } else { (from, to) };
-        let (wide, words) = match integer.bits() {
-            ..=64 => (Type::I64, "di"),
-            65..=128 => (Type::int(128), "ti"),
-            _ => return self.unsupported("conversion between a float and an integer of more than 128 bits", to),
-        };
+        let (wide, words) = if integer.bits() <= 64 { (Type::I64, "di") } else { (Type::I128, "ti") };
         let (signed, mode) = (matches!(opcode, Opcode::FpToSi | Opcode::SiToFp), self.float_mode(float));
         if to.is_int() {
             let (name, results) =

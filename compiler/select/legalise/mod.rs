@@ -29,6 +29,7 @@ mod signature;
 mod soft_quad;
 mod stack;
 mod switch;
+mod vast;
 mod vector;
 mod wide;
 
