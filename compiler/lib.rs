@@ -17,6 +17,7 @@ pub mod analysis;
 mod api;
 #[doc(hidden)]
 pub mod asm;
+pub mod debug;
 mod driver;
 #[doc(hidden)]
 pub mod emit;

@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{FileType, Options, Report, targets};
+use crate::debug::{Describer, Stages};
 use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
 use crate::frame::{self, Frame, FrameOptions};
@@ -51,6 +52,7 @@ pub(super) struct Context {
     allocator: Allocator,
     /// What the checker compares an allocation with.
     unallocated: Option<mir::Function>,
+    describer: Option<Describer>,
     pub report: Report,
 }
 
@@ -78,6 +80,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "constants", leaves: Form::Machine, run: Context::place_constants },
     Pass { name: "pairs", leaves: Form::Machine, run: Context::pair_accesses },
     Pass { name: "allocate", leaves: Form::Allocated, run: Context::allocate },
+    Pass { name: "debug", leaves: Form::Ordered, run: Context::describe },
     Pass { name: "layout", leaves: Form::Ordered, run: Context::order_blocks },
     Pass { name: "frame", leaves: Form::Framed, run: Context::lay_out_frame },
     Pass { name: "emit", leaves: Form::Code, run: Context::emit },
@@ -129,6 +132,7 @@ impl Context {
             emitter: Emitter::default(),
             allocator: Allocator::default(),
             unallocated: None,
+            describer: None,
             report: Report::new(session.options),
         }
     }
@@ -249,13 +253,25 @@ impl Context {
     fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
         let roots_in_registers = job.options.gc_roots == super::GcRoots::Registers;
         let options = regalloc::Options { optimise: job.options.optimise, roots_in_registers };
-        self.unallocated = job.options.verify.then(|| self.mir.clone());
+        self.unallocated = (job.options.verify || self.has_debug_info(job)).then(|| self.mir.clone());
         self.allocator.allocate(&mut self.mir, options)?;
         if job.options.stats {
             let stats = std::mem::take(&mut self.allocator.stats);
             stats.counters().for_each(|(what, count)| self.report.count(what, count as usize));
         }
         self.count(job, "machine instructions after allocate", Context::machine_size);
+        Ok(())
+    }
+
+    fn has_debug_info(&self, job: &Job<'_>) -> bool {
+        self.ir.subprogram.is_some() && job.options.file_type != FileType::Assembly
+    }
+
+    fn describe(&mut self, job: &Job<'_>) -> Result<()> {
+        self.describer = self.unallocated.as_ref().filter(|_| self.has_debug_info(job)).and_then(|unallocated| {
+            let (ir, selector, allocator) = (&self.ir, &self.selector, &self.allocator);
+            Describer::new(Stages { module: job.module, ir, selector, unallocated, allocator }, &mut self.mir)
+        });
         Ok(())
     }
 
@@ -274,6 +290,10 @@ impl Context {
         let wants_text = job.options.file_type == FileType::Assembly || !job.options.print_after.is_empty();
         let naming = wants_text.then_some(Naming { function: job.number, global: &global });
         self.compiled = self.emitter.emit(&self.mir, &self.frame, job.id, naming)?;
+        if let Some(describer) = self.describer.take() {
+            let CompiledFunction { trace, code, debug, .. } = &mut self.compiled;
+            *debug = Some(describer.finish(&self.mir, &self.frame, trace, code.len() as u32).into());
+        }
         self.count(job, "bytes of code", |context| context.compiled.code.len());
         self.count(job, "stack map records", |context| context.compiled.maps.records.len());
         self.count(job, "ranges of roots", |context| context.compiled.maps.roots.len());

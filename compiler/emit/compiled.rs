@@ -33,6 +33,9 @@ pub struct CompiledFunction {
     pub symbol_bits: u8,
     /// The size of the entry stub, which local calls skip.
     pub local_entry: u32,
+    /// In order, if the machine function asked for it.
+    pub trace: Vec<crate::mir::Traced>,
+    pub debug: Option<Box<crate::debug::FunctionInfo>>,
     /// The same code as text, if that was asked for.
     pub assembly: Option<Assembly>,
 }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
-use super::assembler::{Assembler, Buffers, widen};
+use super::assembler::{Assembler, Buffers, Label, widen};
 use super::call_sites::{self, Call};
 use super::maps::{self, PlacedRecord};
 use super::patches::{self, PlacedPatch};
@@ -11,7 +11,7 @@ use super::{CompiledFunction, Naming};
 use crate::error::{Error, Result};
 use crate::frame::{FarBase, Frame, FrameStep, Sequence, UnwindRow};
 use crate::ir::GlobalId;
-use crate::mir::{Function, Inst, SlotPlace, Traits};
+use crate::mir::{Function, Inst, SlotPlace, Traced, Traits};
 use crate::target::{Body, MBlock, Opcode, Operand, OperandKind, Slot, Symbol};
 
 /// A return is repeated in place of a jump to it only if its epilogue has no more instructions than this.
@@ -33,6 +33,7 @@ pub(super) struct Notes {
     pub calls: Vec<Call>,
     indirect_targets: EntitySet<MBlock>,
     pub operands: Vec<Operand>,
+    trace: Vec<(Label, Traced)>,
 }
 
 /// What the unwind rows say at the present place, which depends on the code that lies before it.
@@ -74,6 +75,7 @@ impl Emitter {
         self.notes.records.clear();
         self.notes.patches.clear();
         self.notes.calls.clear();
+        self.notes.trace.clear();
         self.notes.indirect_targets.clear();
         let buffers = std::mem::take(&mut self.buffers);
         let mut writer = Writer {
@@ -99,6 +101,7 @@ impl<'a> Writer<'a> {
         let (func, frame) = (self.func, self.frame);
         let facts = &func.target.facts;
         self.assembler.bind(func.order[0].into());
+        self.trace_block(func.order[0]);
         if let Some(marks) = frame.marks {
             self.assembler.put(marks.at_entry, &[]);
             self.find_indirect_targets();
@@ -142,8 +145,23 @@ impl<'a> Writer<'a> {
             exceptions: call_sites::build(func, &self.notes.calls, assembler),
             symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },
             local_entry,
+            trace: self.notes.trace.iter().map(|&(label, it)| Traced { offset: assembler.offset_of(label), ..it }).collect(),
+            debug: None,
             assembly: listing.map(|listing| listing.finish(|label| assembler.offset_of(label))),
         })
+    }
+
+    /// What comes before a block's first instruction, such as a prologue, counts as part of that.
+    fn trace_block(&mut self, block: MBlock) {
+        self.func.insts_of(block).first().inspect(|first| self.trace(block, first));
+    }
+
+    #[inline]
+    fn trace(&mut self, block: MBlock, inst: &Inst) {
+        if self.func.is_traced {
+            let is_bare = self.func.frameless_blocks.contains(block) || self.func.frame.opens_at == Some(block);
+            self.notes.trace.push((self.assembler.mark(), Traced { offset: 0, origin: inst.origin, is_bare }));
+        }
     }
 
     /// Gives its size.
@@ -160,6 +178,7 @@ impl<'a> Writer<'a> {
             self.assembler.align(align, align - 1);
         }
         self.assembler.bind(block.into());
+        self.trace_block(block);
         match (self.func.starts_in_frame(block), self.described) {
             (true, Described::Frame) | (false, Described::NoFrame) => {}
             (true, _) => self.describe_frame(),
@@ -245,6 +264,7 @@ impl<'a> Writer<'a> {
         while let Some(index) = indices.next() {
             let inst = &func.insts[index];
             let operands = func.operands_of(inst);
+            self.trace(block, inst);
             if self.frame.is_plain(index) && self.assembler.offset() >= self.shadow_end {
                 self.assembler.put_plain(inst.opcode, operands);
             } else if inst.traits.has(Traits::TAIL_CALL) {

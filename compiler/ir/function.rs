@@ -13,7 +13,7 @@ use super::call::Calls;
 use super::list::List;
 use super::values::Node;
 use super::{
-    BlockLabel, DebugLocation, DebugRecord, Flags, GlobalId, Opcode, Operation, StackRoot, Type, Value, Values,
+    BlockLabel, DebugLocation, DebugRecord, DebugValue, Flags, GlobalId, MetadataId, Opcode, Operation, StackRoot, Type, Value, Values,
 };
 use crate::error::Span;
 
@@ -50,6 +50,8 @@ pub struct Function {
     pub id: GlobalId,
     /// The blocks whose address is taken.
     pub labels: Vec<(BlockLabel, Block)>,
+    /// Its `DISubprogram`, if it has debug information.
+    pub subprogram: Option<MetadataId>,
     pub debug_records: Vec<DebugRecord>,
     /// Whether safepoints have been found and references are to be tracked.
     pub is_managed: bool,
@@ -70,6 +72,7 @@ impl Default for Function {
         Function {
             id: GlobalId::reserved_value(),
             labels: Vec::new(),
+            subprogram: None,
             debug_records: Vec::new(),
             is_managed: false,
             stack_roots: Vec::new(),
@@ -105,6 +108,7 @@ impl Function {
     /// Empties the body but keeps its buffers.
     pub fn clear(&mut self) {
         self.labels.clear();
+        self.subprogram = None;
         self.debug_records.clear();
         self.is_managed = false;
         self.stack_roots.clear();
@@ -406,7 +410,9 @@ impl Function {
         }
         self.resolve_pool(0..self.pool.len());
         for index in 0..self.debug_records.len() {
-            self.debug_records[index].value = self.resolve(self.debug_records[index].value);
+            if let DebugValue::Local(value) = self.debug_records[index].value {
+                self.debug_records[index].value = DebugValue::Local(self.resolve(value));
+            }
         }
         self.replacements.clear();
     }

@@ -130,6 +130,8 @@ pub struct Global {
     pub comdat: Option<ComdatId>,
     pub align: Option<Align>,
     pub attrs: FnAttrsId,
+    /// Its `!dbg` nodes. For that of a body, see [`Function::subprogram`].
+    pub debug: Vec<super::MetadataId>,
     /// A variable's content, an alias's target or an ifunc's resolver.
     pub initializer: Option<Value>,
     /// Whether a variable is never written.

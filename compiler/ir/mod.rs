@@ -17,6 +17,7 @@ mod intrinsic_signature;
 mod keywords;
 mod layout;
 mod list;
+mod metadata;
 mod module;
 mod name;
 mod opcode;
@@ -32,7 +33,8 @@ mod verify_module;
 pub use attributes::{Align, FnAttrs, FnAttrsId, FnFlags, MemoryEffects, ParamAttrs, ParamFlags};
 pub use builder::{Builder, Position};
 pub use call::{AsmFlags, Bundle, BundleTag, CallInfo, CallSite, Convention, InlineAsm, TailKind};
-pub use debug::{DebugLocation, DebugRecord, DebugRecordKind, MetadataId};
+pub use debug::{DebugLocation, DebugRecord, DebugRecordKind, DebugValue, SourcePosition};
+pub use metadata::{Content, Field, MetadataId, MetadataNode, NodeKind, codes};
 pub use function::{Block, Edge, Function, Insts};
 pub use global::{
     Comdat, ComdatId, ComdatKind, Global, GlobalId, GlobalKind, Linkage, TlsModel, UnnamedAddr, Visibility,

@@ -1,10 +1,12 @@
 //! Everything that the functions of one input share. Workers read it, and add to it, through `&Module`.
 
+use std::borrow::Cow;
+
 use cranelift_entity::PrimaryMap;
 
 use super::interner::Interner;
 use super::{
-    Comdat, ComdatId, DataLayout, FnAttrs, FnAttrsId, FnFlags, Function, Global, GlobalId, ParamAttrs, Type, Types,
+    Comdat, ComdatId, DataLayout, FnAttrs, FnAttrsId, FnFlags, Function, Global, GlobalId, MetadataId, MetadataNode, ParamAttrs, Type, Types,
     Value, Values,
 };
 use crate::error::{Error, Result};
@@ -16,6 +18,12 @@ pub trait BodySource: Send + Sync {
 
     /// The input, for [`Error::render`].
     fn input(&self) -> &[u8];
+
+    /// Decodes a node of debug metadata.
+    fn node(&self, module: &Module, id: MetadataId) -> Option<MetadataNode>;
+
+    /// The bytes of a string of metadata.
+    fn string(&self, id: MetadataId) -> Option<Cow<'_, [u8]>>;
 }
 
 /// The value of a module flag.
@@ -42,6 +50,8 @@ pub struct Module {
     /// Module-level assembly, each line ended by a newline.
     pub asm: String,
     pub flags: Vec<ModuleFlag>,
+    /// The nodes of `!llvm.dbg.cu`.
+    pub debug_units: Vec<MetadataId>,
     pub comdats: PrimaryMap<ComdatId, Comdat>,
     /// The constants of the input's globals.
     pub constants: Values,
@@ -66,6 +76,7 @@ impl Module {
             triple: None,
             asm: String::new(),
             flags: Vec::new(),
+            debug_units: Vec::new(),
             comdats: PrimaryMap::new(),
             constants: Values::default(),
             source: None,

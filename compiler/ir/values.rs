@@ -301,6 +301,15 @@ impl Values {
         }
     }
 
+    /// A scalar constant as 64 bits. An integer other than an `i1` is sign-extended.
+    pub fn constant_bits(&self, value: Value) -> Option<u64> {
+        match (self.as_int(value), self.as_words(value)) {
+            (Some(number), _) if self.ty(value).bits() > 1 => Some(number as u64),
+            (_, Some(&[bits])) => Some(bits),
+            _ => (self.ty(value).is_ptr() && self.is_zero(value)).then_some(0),
+        }
+    }
+
     /// The global that a constant address points into, and the byte offset.
     #[inline]
     pub fn as_global(&self, value: Value) -> Option<(GlobalId, i32)> {

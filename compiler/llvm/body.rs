@@ -6,6 +6,7 @@ use super::constants::Constants;
 use super::globals::LegacyOperand;
 use super::metadata::is_note;
 use super::phis::Phis;
+use super::records::Records;
 use super::unsupported;
 use crate::analysis::Verifier;
 use crate::error::{Error, Result, Span};
@@ -23,6 +24,7 @@ pub struct Buffers {
     pub arg_attrs: Vec<ParamAttrs>,
     bundles: Vec<Bundle>,
     pub phis: Phis,
+    pub records: Records,
     verifier: Verifier,
 }
 
@@ -59,6 +61,7 @@ impl<'a> Body<'a> {
         buffers.arg_attrs.clear();
         buffers.bundles.clear();
         buffers.phis.clear();
+        buffers.records.clear();
         Body { module, func, buffers, block: Block::ENTRY, undefined: 0 }
     }
 
@@ -234,6 +237,9 @@ impl<'a> Body<'a> {
             Builder::at_end(module, func, block).unreachable();
         }
         func.reorder_blocks(&kept);
+        let mut records = std::mem::take(&mut func.debug_records);
+        records.retain(|record| func.block_of(record.before).is_some());
+        func.debug_records = records;
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ mod globals;
 mod metadata;
 mod phis;
 mod print;
+mod records;
 mod text;
 
 pub use print::{print_function, print_module};

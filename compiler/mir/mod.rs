@@ -16,6 +16,7 @@
 //! reverse postorder. A landing pad may then be reached by a jump too, from a pad that the allocator put on its edge.
 
 mod control;
+mod place;
 mod print;
 mod rename;
 mod site;
@@ -24,6 +25,7 @@ mod verify;
 use std::ops::Range;
 
 use cranelift_entity::{EntitySet, PrimaryMap};
+pub use place::{NO_ORIGIN, Place, Traced};
 pub use print::Printer;
 pub use site::*;
 pub use verify::{Stage, verify};
@@ -62,6 +64,8 @@ pub struct Function {
     pub frame: FrameNeeds,
     /// If so, no two accesses to memory are joined or reordered.
     pub has_volatile_accesses: bool,
+    /// If so, the emitter says which bytes have which origin.
+    pub is_traced: bool,
     /// After layout: the blocks that start at a multiple of the target's `LoopAlign`.
     pub aligned_blocks: EntitySet<MBlock>,
     /// After layout: small blocks whose code may stand in place of a jump to them.
@@ -101,7 +105,7 @@ pub struct Inst {
     pub first_operand: u32,
     /// Of a call, a stack map or a patchpoint.
     pub site: cranelift_entity::packed_option::PackedOption<SiteId>,
-    /// The IR instruction that it comes from.
+    /// The IR instruction that it comes from. Debug information puts the index after allocation in its place.
     pub origin: u32,
 }
 
@@ -247,6 +251,7 @@ impl Function {
             type_infos: TypeInfos::default(),
             frame: FrameNeeds::default(),
             has_volatile_accesses: false,
+            is_traced: false,
             aligned_blocks: EntitySet::new(),
             repeatable_blocks: EntitySet::new(),
             frameless_blocks: EntitySet::new(),
@@ -274,6 +279,7 @@ impl Function {
         self.type_infos.clear();
         self.frame = FrameNeeds::default();
         self.has_volatile_accesses = false;
+        self.is_traced = false;
         self.aligned_blocks.clear();
         self.repeatable_blocks.clear();
         self.frameless_blocks.clear();

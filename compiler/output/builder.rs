@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::model::*;
 use super::stackmaps::StackMapTables;
 use super::unwind::UnwindTables;
+use crate::debug::Dwarf;
 use crate::emit::assemble_instruction;
 use crate::error::{Error, Result};
 use crate::ir::{Align, BlockLabel, ComdatId, GlobalId, Module};
@@ -54,6 +55,7 @@ pub struct Builder<'m> {
     nop: Vec<u8>,
     pub(super) stack_maps: StackMapTables,
     pub(super) unwind: UnwindTables,
+    pub(super) dwarf: Option<Dwarf<'m>>,
 }
 
 impl<'m> Builder<'m> {
@@ -81,6 +83,7 @@ impl<'m> Builder<'m> {
             nop: Vec::new(),
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
+            dwarf: if options.assembly { None } else { Dwarf::new(module) },
         };
         let text = builder.section(SectionHeader::loaded(".text", elf::SHF_EXECINSTR));
         if !options.assembly && !module.asm.is_empty() {
@@ -94,6 +97,7 @@ impl<'m> Builder<'m> {
         self.define_leftover_blocks();
         self.define_aliases()?;
         self.finish_stack_maps()?;
+        self.finish_debug_sections()?;
         self.add_properties()?;
         self.add_attributes();
         // Without this empty section, linkers assume that the code needs an executable stack.

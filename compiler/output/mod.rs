@@ -6,6 +6,7 @@
 mod assembly;
 mod attributes;
 mod builder;
+mod debug;
 mod elf;
 mod functions;
 pub(crate) mod model;

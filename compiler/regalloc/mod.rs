@@ -15,6 +15,7 @@ mod layout;
 mod liveness;
 mod matrix;
 mod moves;
+mod observe;
 mod pieces;
 mod places;
 mod region;

@@ -7,7 +7,9 @@ mod conventions;
 mod graph;
 mod legalise;
 mod matcher;
+mod observe;
 
+pub use self::observe::Selected;
 use self::capabilities::Capabilities;
 pub use self::conventions::define_convention;
 use crate::analysis::ControlFlow;

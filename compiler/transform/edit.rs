@@ -253,12 +253,3 @@ pub fn exits(func: &Function) -> Vec<Value> {
     let terminators = func.blocks().map(|block| func.terminator(block)).filter(leaves);
     terminators.map(|last| func.previous_inst(last).filter(is_tail_call).unwrap_or(last)).collect()
 }
-
-/// Forgets the debug records whose place or value a pass has removed.
-pub fn drop_stale_debug_records(func: &mut Function) {
-    let mut records = std::mem::take(&mut func.debug_records);
-    let needs_no_block = |value| func.opcode(value) != Opcode::Param && func.opcode(value) <= Opcode::Metadata;
-    let exists = |value| func.block_of(value).is_some() || needs_no_block(value);
-    records.retain(|record| exists(record.before) && exists(record.value));
-    func.debug_records = records;
-}

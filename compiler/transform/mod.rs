@@ -5,6 +5,7 @@
 mod calls;
 mod coroutine;
 mod dead_code;
+mod debug_records;
 mod demote;
 mod edit;
 mod epochs;
@@ -102,7 +103,7 @@ impl Transformer {
         }
         safe_stack::move_unsafe_objects(module, func);
         stack_objects::arrange_stack_objects(module, func, optimise)?;
-        edit::drop_stale_debug_records(func);
+        debug_records::repair(func);
         Ok(())
     }
 
@@ -121,7 +122,7 @@ impl Transformer {
     /// Runs one pass, whose [`Pass::prepare`] has seen the module. The result can be printed as LLVM text.
     pub fn run_pass(&mut self, pass: Pass, module: &Module, func: &mut Function) -> Result<()> {
         pass.run(module, func, &mut self.flow)?;
-        edit::drop_stale_debug_records(func);
+        debug_records::repair(func);
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use super::frontier::Frontiers;
 use super::lists::Lists;
 use super::objects::Objects;
 use crate::analysis::{ControlFlow, Dominators, Node};
-use crate::ir::{Block, Function, Intrinsic, Module, Opcode, Type, Value};
+use crate::ir::{Block, DebugRecord, DebugRecordKind, DebugValue, Function, Intrinsic, Module, Opcode, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Variable(u32);
@@ -37,6 +37,8 @@ struct Promotion<'a> {
     stores: Lists<Variable, Node>,
     /// The new parameters of each block.
     params: Lists<Block, (Variable, Value)>,
+    /// The records that put a source variable in each.
+    declarations: Lists<Variable, DebugRecord>,
     /// Earlier values, to be restored when renaming leaves a block's subtree.
     history: Vec<(Variable, Value)>,
 }
@@ -61,9 +63,10 @@ pub fn promote_all(func: &mut Function, flow: &ControlFlow, allocas: &[Value]) {
         return;
     }
     let variable_of = vec![None.into(); func.value_count()];
-    let (variables, stores, params, history) = Default::default();
-    let mut promotion = Promotion { func, variables, variable_of, stores, params, history };
+    let (variables, stores, params, declarations, history) = Default::default();
+    let mut promotion = Promotion { func, variables, variable_of, stores, params, declarations, history };
     allocas.iter().for_each(|&alloca| promotion.add_variable(alloca));
+    promotion.take_declarations();
     promotion.find_accesses(&flow.dominators);
     promotion.place_params(flow);
     promotion.rename(&flow.dominators);
@@ -80,6 +83,21 @@ impl Promotion<'_> {
         let ty = self.func.alloca(alloca).ty;
         let data = VariableData { alloca, ty, scope: None, starts_with_store: false, current: self.func.undef(ty) };
         self.variable_of[alloca.index()] = self.variables.push(data).into();
+    }
+
+    fn take_declarations(&mut self) {
+        self.func.debug_records.retain(|&record| {
+            let (DebugRecordKind::Declare, DebugValue::Local(address)) = (record.kind, record.value) else { return true };
+            self.variable_of[address.index()].map(|variable| self.declarations.push(variable, record)).is_none()
+        });
+    }
+
+    /// Gives a variable a new value, from `before` on.
+    fn assign(&mut self, variable: Variable, value: Value, before: Option<Value>) {
+        self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
+        let (kind, value) = (DebugRecordKind::Value, DebugValue::Local(value));
+        let records = self.declarations.of(variable).filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
+        self.func.debug_records.extend(records);
     }
 
     /// The variable that an instruction reads or writes. A lifetime marker writes `undef`.
@@ -159,9 +177,9 @@ impl Promotion<'_> {
     }
 
     fn rename_block(&mut self, block: Block) {
-        for (variable, param) in self.params.of(block) {
+        for (variable, param) in self.params.of(block).collect::<smallvec::SmallVec<[_; 8]>>() {
             self.func.append_param(block, param);
-            self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, param)));
+            self.assign(variable, param, self.func.first_inst(block));
         }
         let mut cursor = Cursor::new(self.func, block);
         while let Some(inst) = cursor.advance(self.func) {
@@ -174,7 +192,7 @@ impl Promotion<'_> {
                 Opcode::Store => self.func.operands(inst)[1],
                 _ => self.func.undef(self.variables[variable].ty),
             };
-            self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
+            self.assign(variable, value, Some(inst));
             self.func.remove(inst);
         }
     }

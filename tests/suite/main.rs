@@ -3,6 +3,7 @@
 mod abi;
 mod allocation;
 mod command_line;
+mod debug;
 mod embedding;
 mod encodings;
 mod execution;

@@ -7,12 +7,15 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::bitstream::{Cursor, Entry, Extent, Record};
 use super::constants::{Budget, Constant, ConstantTable, Expander};
+use super::debug::Numbering;
 use super::fields::{Fields, entry};
-use super::metadata::{Metadata, MetadataBlock, PROFILE_KIND};
+use super::metadata::{ASSIGNMENT_KIND, DEBUG_KIND, Metadata, MetadataBlock, PROFILE_KIND, attached};
 use super::{Tables, block, malformed};
 use crate::error::{Result, Span};
-use crate::ir::{Block, BlockLabel, DebugLocation, Function, GlobalId, MetadataId, Module, Type, Value};
+use crate::ir::{Block, BlockLabel, DebugValue, Function, GlobalId, Module, Type, Value};
 use crate::llvm::body::{Body, Buffers, Inst};
+use crate::llvm::records::constant_value;
+use crate::llvm::constants::Constants;
 
 const DECLARE_BLOCKS: u64 = 1;
 const DEBUG_LOCATION_AGAIN: u64 = 33;
@@ -20,6 +23,7 @@ const DEBUG_LOCATION: u64 = 35;
 const OPERAND_BUNDLE: u64 = 55;
 const BLOCK_ADDRESS_USERS: u64 = 60;
 const FIRST_DEBUG_RECORD: u64 = 61;
+const LAST_VARIABLE_RECORD: u64 = 64;
 const LAST_DEBUG_RECORD: u64 = 66;
 
 #[derive(Default)]
@@ -29,6 +33,8 @@ pub struct Locals {
     constants: ConstantTable,
     /// The number of each block's terminator among the instructions.
     terminators: Vec<u64>,
+    /// The number of each instruction, if the module has debug information.
+    insts: Vec<(u64, Value)>,
     /// The records of the bundles of the next call, each after its length.
     pub bundles: Vec<u64>,
 }
@@ -45,9 +51,11 @@ pub fn read(bytes: &[u8], tables: &Tables, module: &Module, func: &mut Function)
         locals.constants.entries.clear();
         locals.terminators.clear();
         locals.bundles.clear();
+        locals.insts.clear();
         let mut decoder = BodyDecoder {
             bytes,
             tables,
+            numbering: Numbering::new(tables, func.id.as_u32() + 1),
             body: Body::new(module, func, buffers),
             budget: Budget::new(bytes),
             first_local,
@@ -55,7 +63,6 @@ pub fn read(bytes: &[u8], tables: &Tables, module: &Module, func: &mut Function)
             value_limit: first_local + locals.values.len() + extent.bits(),
             locals,
             metadata_extent: None,
-            metadata: None,
         };
         decoder.entries(Cursor::new(bytes, &tables.info, extent), record)?;
         decoder.finish()
@@ -74,8 +81,7 @@ pub struct BodyDecoder<'a> {
     /// No value of a block of this size can have this number.
     value_limit: usize,
     metadata_extent: Option<Extent>,
-    /// The function's own metadata, once something has needed it.
-    metadata: Option<MetadataBlock>,
+    numbering: Numbering,
 }
 
 /// A value's number, with its type if the record gives or implies one.
@@ -101,13 +107,14 @@ impl BodyDecoder<'_> {
                 }
                 DECLARE_BLOCKS => (0..Fields(&record.fields).optional()).for_each(|_| _ = self.body.func.add_block()),
                 DEBUG_LOCATION | DEBUG_LOCATION_AGAIN => {
-                    location = if record.code == DEBUG_LOCATION { debug_location(fields) } else { location };
+                    location = if record.code == DEBUG_LOCATION { self.numbering.location(fields) } else { location };
                     if let (Some(inst), Some(location)) = (last, location) {
                         self.body.func.set_debug_location(inst, location);
                     }
                 }
                 OPERAND_BUNDLE => self.locals.bundles.extend([fields.0.len() as u64].iter().chain(fields.0)),
                 BLOCK_ADDRESS_USERS => fields.0.iter().try_for_each(|&user| self.label_blocks_for(user))?,
+                FIRST_DEBUG_RECORD..=LAST_VARIABLE_RECORD => self.debug_record(record, last)?,
                 FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD => {}
                 _ if self.body.block.index() >= self.body.func.block_count() => {
                     return Err(malformed("too few blocks"));
@@ -118,6 +125,31 @@ impl BodyDecoder<'_> {
                 }
             }
         }
+    }
+
+    /// A record follows the instruction that it precedes in text. If that has been dropped, it gets the next.
+    fn debug_record(&mut self, record: &Record, inst: Option<Value>) -> Result<()> {
+        let (numbering, next_value, mut node) = (self.numbering, self.next_value as u64, Record::default());
+        let metadata = self.metadata()?;
+        let decoded = numbering.record(record, next_value, |number| metadata.wrapped_value(number, &mut node));
+        let records = &mut self.body.buffers.records;
+        records.list.push(decoded);
+        inst.inspect(|&inst| records.anchor(inst));
+        Ok(())
+    }
+
+    fn resolve_debug_records(&mut self) {
+        let Body { module, func, buffers, .. } = &mut self.body;
+        let (mut values, shared, local) = (std::mem::take(&mut buffers.records.constants), &self.tables.constants, &self.locals.constants);
+        buffers.records.resolve(func, |number| {
+            if local.get(number).or(shared.get(number)).is_none() {
+                let known = self.locals.values.get((number as usize).wrapping_sub(self.first_local));
+                return known.and_then(|value| value.expand()).map_or(DebugValue::Unknown, DebugValue::Local);
+            }
+            let arena = Constants { types: &module.types, values: &mut values, in_initializer: false };
+            let constant = Expander { module, shared, local, arena, budget: &mut self.budget }.constant(number, 0);
+            constant.map_or(DebugValue::Unknown, |constant| constant_value(&values, constant))
+        });
     }
 
     fn nested_block(&mut self, extent: Extent, record: &mut Record) -> Result<()> {
@@ -152,6 +184,10 @@ impl BodyDecoder<'_> {
                 Some(slot) => *slot = value.into(),
                 None => self.locals.values.push(value.into()),
             }
+        }
+        if !self.body.module.debug_units.is_empty() {
+            self.body.buffers.records.anchor(value);
+            self.locals.insts.push((number, value));
         }
         if inst.opcode.is_terminator() {
             self.locals.terminators.push(number);
@@ -207,10 +243,12 @@ impl BodyDecoder<'_> {
 
     pub fn metadata(&mut self) -> Result<Metadata<'_>> {
         let (bytes, tables) = (self.bytes, self.tables);
-        if let Some(extent) = self.metadata_extent.take() {
-            self.metadata = Some(MetadataBlock::read(bytes, tables, extent, tables.metadata.end())?);
+        let own = &tables.definitions[self.body.func.id.index()].metadata;
+        if let Some(extent) = self.metadata_extent.take().filter(|_| own.get().is_none()) {
+            let block = MetadataBlock::read(bytes, tables, extent, tables.metadata.end())?;
+            own.get_or_init(|| block.into());
         }
-        let local = self.metadata.as_ref().unwrap_or(&tables.metadata);
+        let local = own.get().map_or(&tables.metadata, |own| own);
         Ok(Metadata { bytes, tables, local, local_constants: &self.locals.constants })
     }
 
@@ -220,12 +258,22 @@ impl BodyDecoder<'_> {
             let mut fields = Fields(&record.fields);
             if fields.0.len() % 2 == 0 {
                 self.tables.metadata_kinds.check(fields)?;
+                if let Some(subprogram) = attached(fields, DEBUG_KIND).next() {
+                    // From here on, other threads may ask for the function's nodes.
+                    self.metadata()?;
+                    self.body.func.subprogram = Some(self.numbering.id(subprogram));
+                }
                 continue;
             }
             let inst = fields.required()?;
-            let Some(profile) = fields.0.chunks_exact(2).find(|pair| pair[0] == PROFILE_KIND) else { continue };
+            if let Some(id) = attached(fields, ASSIGNMENT_KIND).next()
+                && let Ok(index) = self.locals.insts.binary_search_by_key(&inst, |it| it.0)
+            {
+                self.body.buffers.records.stores.insert(self.locals.insts[index].1, self.numbering.id(id));
+            }
+            let Some(profile) = attached(fields, PROFILE_KIND).next() else { continue };
             if let Ok(block) = self.locals.terminators.binary_search(&inst) {
-                let weights = self.metadata()?.branch_weights(profile[1])?;
+                let weights = self.metadata()?.branch_weights(profile)?;
                 self.body.set_weights(Block::new(block), &weights);
             }
         }
@@ -250,10 +298,11 @@ impl BodyDecoder<'_> {
         label_blocks(self.body.func, &constants)
     }
 
-    fn finish(self) -> Result<()> {
+    fn finish(mut self) -> Result<()> {
         if self.body.undefined != 0 {
             return Err(malformed("a value is not defined"));
         }
+        self.resolve_debug_records();
         let func = &mut *self.body.func;
         label_blocks(func, &self.locals.constants)?;
         self.tables.definitions[func.id.index()].labels.iter().try_for_each(|&label| label_block(func, label))?;
@@ -272,15 +321,4 @@ fn label_block(func: &mut Function, label: BlockLabel) -> Result<()> {
     }
     func.labels.push((label, Block::from_u32(label.0)));
     Ok(())
-}
-
-fn debug_location(mut fields: Fields) -> Option<DebugLocation> {
-    let [line, column, scope, inlined_at] = fields.array();
-    let node = |field: u64| Some(MetadataId(field.checked_sub(1)? as u32));
-    Some(DebugLocation::Fields {
-        line: line as u32,
-        column: column as u16,
-        scope: node(scope)?,
-        inlined_at: node(inlined_at),
-    })
 }

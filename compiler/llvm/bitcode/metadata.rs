@@ -13,18 +13,20 @@ use crate::ir::ModuleFlag;
 use crate::llvm::attributes::check_global_attachment;
 use crate::llvm::metadata::{self, Item, Items};
 
-const VALUE: u64 = 2;
-const NODE: u64 = 3;
+pub const VALUE: u64 = 2;
+pub const NODE: u64 = 3;
 const NAME: u64 = 4;
-const DISTINCT_NODE: u64 = 5;
+pub const DISTINCT_NODE: u64 = 5;
 const NAMED_NODE: u64 = 10;
 const STRINGS: u64 = 35;
 const GLOBAL_ATTACHMENT: u64 = 36;
 const INDEX_OFFSET: u64 = 38;
 const INDEX: u64 = 39;
 
-/// The number that LLVM fixes for `!prof`.
+// The numbers that LLVM fixes for `!dbg`, `!prof` and `!DIAssignID`.
+pub const DEBUG_KIND: u64 = 0;
 pub const PROFILE_KIND: u64 = 2;
+pub const ASSIGNMENT_KIND: u64 = 38;
 
 /// The kinds of metadata that a global must not have, each with its error.
 #[derive(Default)]
@@ -48,8 +50,13 @@ impl MetadataKinds {
     }
 }
 
+/// The nodes of one kind among pairs of kind and node.
+pub fn attached(pairs: Fields<'_>, kind: u64) -> impl Iterator<Item = u64> {
+    pairs.0.chunks_exact(2).filter(move |pair| pair[0] == kind).map(|pair| pair[1])
+}
+
 /// Where the strings and nodes of a block are. They are numbered in that order from `first`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MetadataBlock {
     first: usize,
     strings: Vec<Range<usize>>,
@@ -57,13 +64,16 @@ pub struct MetadataBlock {
     extent: Extent,
     abbreviations: Vec<Abbreviation>,
     module_flags: Vec<u64>,
+    pub debug_units: Vec<u64>,
+    /// Pairs of a global and its `!dbg` node.
+    pub debug_globals: Vec<(u64, u64)>,
 }
 
 impl MetadataBlock {
     pub fn read(bytes: &[u8], tables: &Tables, extent: Extent, first: usize) -> Result<Self> {
         let mut block = MetadataBlock { first, extent, ..Self::default() };
         let (mut cursor, mut record) = (Cursor::new(bytes, &tables.info, extent), Record::default());
-        let (mut indexed_from, mut names_flags) = (0usize, false);
+        let (mut indexed_from, mut name) = (0usize, Vec::new());
         while cursor.next_record(&mut record)? {
             let mut fields = Fields(&record.fields);
             match record.code {
@@ -77,10 +87,15 @@ impl MetadataBlock {
                     indexed_from = indexed_from.wrapping_add(distance as usize);
                     indexed_from
                 })),
-                NAME => names_flags = fields.bytes() == b"llvm.module.flags",
-                NAMED_NODE if names_flags => block.module_flags = fields.0.to_vec(),
+                NAME => name = fields.bytes(),
+                NAMED_NODE if name == b"llvm.module.flags" => block.module_flags = fields.0.to_vec(),
+                NAMED_NODE if name == b"llvm.dbg.cu" => block.debug_units = fields.0.to_vec(),
                 NAMED_NODE => {}
-                GLOBAL_ATTACHMENT => fields.required().and_then(|_| tables.metadata_kinds.check(fields))?,
+                GLOBAL_ATTACHMENT => {
+                    let global = fields.required()?;
+                    tables.metadata_kinds.check(fields)?;
+                    block.debug_globals.extend(attached(fields, DEBUG_KIND).map(|node| (global, node)));
+                }
                 _ => block.positions.push(record.position),
             }
         }
@@ -114,24 +129,39 @@ pub struct Metadata<'a> {
 }
 
 impl<'a> Metadata<'a> {
-    /// The string, integer or node with this number. `record` is left holding a node.
-    fn item(&self, number: u64, record: &mut Record) -> Result<Item<'a>> {
+    /// The block that has a number, and its index there.
+    fn find(&self, number: u64) -> (&'a MetadataBlock, usize) {
         let block = if (number as usize) < self.tables.metadata.end() { &self.tables.metadata } else { self.local };
-        let index = (number as usize).wrapping_sub(block.first);
-        if let Some(range) = block.strings.get(index) {
-            return Ok(Item::String(self.bytes[range.clone()].into()));
-        }
-        let Some(&position) = block.positions.get(index - block.strings.len()) else { return Ok(Item::Other) };
+        (block, (number as usize).wrapping_sub(block.first))
+    }
+
+    pub fn string(&self, number: u64) -> Option<&'a [u8]> {
+        let (block, index) = self.find(number);
+        block.strings.get(index).map(|range| &self.bytes[range.clone()])
+    }
+
+    /// Puts a node into `record`, and tells whether there is one of this number.
+    pub fn decode(&self, number: u64, record: &mut Record) -> Result<bool> {
+        let (block, index) = self.find(number);
+        let Some(&position) = block.positions.get(index.wrapping_sub(block.strings.len())) else { return Ok(false) };
         let mut cursor = Cursor::with_abbreviations(self.bytes, block.extent, &block.abbreviations);
         cursor.seek(position);
-        Ok(match (cursor.next_record(record)?, record.code, &record.fields[..]) {
+        cursor.next_record(record)
+    }
+
+    /// The string, integer or node with this number. `record` is left holding a node.
+    fn item(&self, number: u64, record: &mut Record) -> Result<Item<'a>> {
+        if let Some(string) = self.string(number) {
+            return Ok(Item::String(string.into()));
+        }
+        Ok(match (self.decode(number, record)?, record.code, &record.fields[..]) {
             (true, NODE | DISTINCT_NODE, _) => Item::Node(number as usize),
             (true, VALUE, &[_, value]) => self.integer(value).map_or(Item::Other, Item::Int),
             _ => Item::Other,
         })
     }
 
-    fn integer(&self, number: u64) -> Option<i64> {
+    pub fn integer(&self, number: u64) -> Option<i64> {
         match self.local_constants.get(number).or_else(|| self.tables.constants.get(number))? {
             (ty, Constant::Zero) if ty.is_int() => Some(0),
             (ty, Constant::Number(words)) if ty.is_int() => {

@@ -6,6 +6,7 @@
 mod attributes;
 mod bitstream;
 mod constants;
+mod debug;
 mod fields;
 mod function;
 mod globals;
@@ -13,14 +14,18 @@ mod instructions;
 mod metadata;
 mod types;
 
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
 use self::attributes::AttributeList;
 use self::bitstream::{BlockInfo, Cursor, Entry, Extent, Record};
 use self::constants::ConstantTable;
 use self::fields::Fields;
-use self::metadata::{MetadataBlock, MetadataKinds};
+use self::metadata::{Metadata, MetadataBlock, MetadataKinds};
 use super::{Input, unsupported};
 use crate::error::{Error, Result};
-use crate::ir::{BlockLabel, BodySource, DataLayout, Function, Module, Type, Types};
+use crate::ir::{BlockLabel, BodySource, DataLayout, Function, GlobalId, MetadataId, MetadataNode, Module, Type, Types};
 
 pub const MAGIC: &[u8] = b"BC\xC0\xDE";
 
@@ -65,6 +70,8 @@ struct Definition {
     body: Extent,
     /// The numbers of the blocks whose address an initialiser takes.
     labels: Vec<BlockLabel>,
+    /// The function's own metadata, once its body has been read and has needed it.
+    metadata: OnceLock<Box<MetadataBlock>>,
 }
 
 struct Source {
@@ -79,6 +86,26 @@ impl BodySource for Source {
 
     fn input(&self) -> &[u8] {
         (*self.input).as_ref()
+    }
+
+    fn node(&self, _: &Module, id: MetadataId) -> Option<MetadataNode> {
+        thread_local!(static BUFFER: RefCell<Record> = RefCell::default());
+        BUFFER.with_borrow_mut(|record| self.metadata_around(id)?.node(id, record))
+    }
+
+    fn string(&self, id: MetadataId) -> Option<Cow<'_, [u8]>> {
+        self.metadata_around(id)?.string(id.place.into()).map(Cow::from)
+    }
+}
+
+impl Source {
+    fn metadata_around(&self, id: MetadataId) -> Option<Metadata<'_>> {
+        let tables = &self.tables;
+        let local = match id.owner.checked_sub(1) {
+            Some(function) => tables.definitions.get(function as usize)?.metadata.get()?,
+            None => &tables.metadata,
+        };
+        Some(Metadata { bytes: self.input(), tables, local, local_constants: &tables.constants })
     }
 }
 
@@ -161,6 +188,11 @@ fn read_tables(bytes: &[u8]) -> Result<(Module, Tables)> {
     if let Some(extent) = outline.blocks(block::METADATA).next() {
         tables.metadata = MetadataBlock::read(bytes, &tables, extent, 0)?;
         module.flags = metadata::module_flags(bytes, &tables)?;
+        let numbering = debug::Numbering::new(&tables, 0);
+        module.debug_units = tables.metadata.debug_units.iter().map(|&number| numbering.id(number)).collect();
+        for &(global, node) in tables.metadata.debug_globals.iter().filter(|it| it.0 < tables.constants.first as u64) {
+            module.global_mut(GlobalId::from_u32(global as u32)).debug.push(numbering.id(node));
+        }
     }
     Ok((module, tables))
 }

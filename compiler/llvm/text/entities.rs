@@ -21,7 +21,7 @@ pub fn read(text: &[u8], outline: Outline) -> Result<(Module, Symbols, Vec<Defin
     reader.each(Kind::Comdat, Reader::comdat)?;
     reader.each(Kind::Attributes, Reader::attribute_group)?;
     reader.named_types()?;
-    reader.module_flags()?;
+    reader.named_metadata()?;
     let definitions = reader.globals()?;
     Ok((reader.module, reader.symbols, definitions))
 }
@@ -121,13 +121,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn module_flags(&mut self) -> Result<()> {
+    fn named_metadata(&mut self) -> Result<()> {
         for entity in self.of_kind(Kind::NamedMetadata) {
             let mut parser = self.parser(entity.start);
-            if *parser.name()? == *b"llvm.module.flags" {
-                parser.expect(b'=')?;
+            let name = parser.name()?;
+            parser.expect(b'=')?;
+            if *name == *b"llvm.module.flags" {
                 let flags = parser.module_flags()?;
                 self.module.flags.extend(flags);
+            } else if *name == *b"llvm.dbg.cu" {
+                let units = parser.node().into_iter().flat_map(|list| list.fields);
+                self.module.debug_units.extend(units.filter_map(|unit| unit.1.reference()));
             }
         }
         Ok(())
@@ -286,8 +290,9 @@ impl Parser<'_> {
         } else if self.eat_word("comdat") {
             global.comdat = Some(self.comdat_of(global)?);
         } else if self.at_attachment() {
-            check_global_attachment(&self.name()?).map_err(|error| error.or_at(span))?;
-            self.skip_metadata()?;
+            let kind = self.name()?;
+            check_global_attachment(&kind).map_err(|error| error.or_at(span))?;
+            global.debug.extend(Some(self.metadata_id()?).filter(|_| *kind == *b"dbg"));
         } else if matches!(self.word(), b"partition" | b"code_model" | b"sanitize_memtag") {
             return Err(unsupported(format_args!("`{}` on a global", self.word().escape_ascii())).or_at(span));
         } else {

@@ -6,11 +6,11 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use super::lexer::{Lexer, first_line};
+use super::lexer::Lexer;
 use super::names::LocalNames;
 use super::{Definition, Parser};
 use crate::error::{Error, Result, Span};
-use crate::ir::{Block, DebugLocation, Function, MetadataId, Type, Value};
+use crate::ir::{Block, DebugLocation, DebugValue, Function, Type, Value};
 use crate::llvm::body::{Body, Buffers, Inst};
 use cranelift_entity::EntityRef;
 
@@ -40,6 +40,11 @@ pub fn read(parser: Parser, definition: &Definition, func: &mut Function) -> Res
         parser.arguments()?;
         parser.blocks()?;
         parser.resolve_blocks()?;
+        let find = |index| match parser.locals[index as usize] {
+            Local::Value(value) => DebugValue::Local(value),
+            _ => DebugValue::Unknown,
+        };
+        parser.body.buffers.records.resolve(parser.body.func, find);
         parser.body.finish()
     })
 }
@@ -60,7 +65,7 @@ pub struct BodyParser<'a> {
 impl<'a> BodyParser<'a> {
     /// The index of the local whose name starts `ahead` bytes on.
     #[inline(always)]
-    fn local(&mut self, ahead: usize) -> Result<u32> {
+    pub fn local(&mut self, ahead: usize) -> Result<u32> {
         if let Some((number, len)) = self.parser.short_number(ahead) {
             self.parser.advance(len);
             return Ok(self.numbered_local(number));
@@ -228,31 +233,17 @@ impl<'a> BodyParser<'a> {
                 self.parser.expect(b'=')?;
                 Some(index)
             }
-            b'#' => return self.skip_debug_record().map(|()| false),
+            b'#' => return self.debug_record().map(|()| false),
             _ => None,
         };
         let inst = self.instruction().map_err(|error| error.or_at(span))?;
         let value = inst.map(|inst| self.define(inst, name, span)).transpose().map_err(|error| error.or_at(span))?;
+        value.inspect(|&value| self.body.buffers.records.anchor(value));
         let ends_block = inst.is_some_and(|inst| inst.opcode.is_terminator());
         while self.parser.eat(b',') {
             self.attachment(value, ends_block)?;
         }
         Ok(ends_block)
-    }
-
-    fn skip_debug_record(&mut self) -> Result<()> {
-        if !self.parser.rest().starts_with(b"#dbg_") {
-            return Err(self.parser.expected("an instruction"));
-        }
-        let line = first_line(self.parser.rest());
-        // LLVM prints one record a line, and ends it with the location.
-        let location = line.strip_suffix(b")").map(|line| line.iter().rev().find(|byte| !byte.is_ascii_digit()));
-        if location == Some(Some(&b'!')) {
-            self.parser.advance(line.len());
-            return Ok(());
-        }
-        self.parser.name()?;
-        self.parser.skip_group()
     }
 
     #[inline]
@@ -286,9 +277,13 @@ impl<'a> BodyParser<'a> {
             // The commonest kind by far.
         } else if parser.eat_word("dbg") {
             if let Some(inst) = inst.filter(|_| parser.byte(1).is_ascii_digit()) {
-                body.func.set_debug_location(inst, DebugLocation::Node(MetadataId(parser.reference()?)));
+                body.func.set_debug_location(inst, DebugLocation::Node(parser.metadata_id()?));
                 return Ok(());
             }
+        } else if parser.eat_word("DIAssignID") {
+            let id = parser.metadata_id()?;
+            body.buffers.records.stores.extend(inst.map(|inst| (inst, id)));
+            return Ok(());
         } else if ends_block && parser.eat_word("prof") {
             body.set_weights(body.block, &parser.branch_weights()?);
         } else {

@@ -30,10 +30,9 @@ impl<'a> Parser<'a> {
     /// The operands of the tuple that is here or is referred to here; none if it is another kind of node.
     fn tuple(mut self) -> Result<Items<'a>> {
         if self.byte(1).is_ascii_digit() {
-            let (span, number, nodes) = (self.span(), self.reference()?, &self.symbols.metadata);
-            let index = nodes.binary_search_by_key(&number, |node| node.0);
-            let index = index.map_err(|_| Error::at(span, format!("undefined metadata !{number}")))?;
-            self = self.at(nodes[index].1 as usize);
+            let (span, number) = (self.span(), self.reference()?);
+            let position = self.symbols.position_of_node(number);
+            self = self.at(position.ok_or_else(|| Error::at(span, format!("undefined metadata !{number}")))?);
             self.reference()?;
             self.expect(b'=')?;
             self.eat_word("distinct");
@@ -67,7 +66,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips to the comma or bracket after an operand.
-    fn skip_operand(&mut self) -> Result<()> {
+    pub fn skip_operand(&mut self) -> Result<()> {
         loop {
             match self.peek() {
                 b',' | b')' | b'}' | b'>' => return Ok(()),

@@ -6,6 +6,7 @@
 mod attributes;
 mod calls;
 mod constants;
+mod debug;
 mod entities;
 mod function;
 mod instructions;
@@ -16,6 +17,7 @@ mod numbers;
 mod skim;
 mod types;
 
+use std::borrow::Cow;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::OnceLock;
 
@@ -25,7 +27,7 @@ use self::lexer::Lexer;
 use super::Input;
 use super::constants::{MAX_DEPTH, too_deep};
 use crate::error::Result;
-use crate::ir::{BlockLabel, BodySource, ComdatId, FnAttrsId, Function, GlobalId, Module, Type};
+use crate::ir::{BlockLabel, BodySource, ComdatId, FnAttrsId, Function, GlobalId, MetadataId, MetadataNode, Module, Type};
 
 type Names<T> = FxHashMap<Box<[u8]>, T>;
 
@@ -40,6 +42,16 @@ struct Symbols {
     attribute_groups: FxHashMap<u32, FnAttrsId>,
     /// The number and position of each metadata node, sorted by number.
     metadata: Vec<(u32, u32)>,
+}
+
+impl Symbols {
+    #[inline]
+    fn position_of_node(&self, number: u32) -> Option<usize> {
+        // LLVM leaves no gaps in the numbers.
+        let dense = self.metadata.get(number as usize).filter(|node| node.0 == number);
+        let search = || self.metadata.get(self.metadata.binary_search_by_key(&number, |node| node.0).ok()?);
+        dense.or_else(search).map(|node| node.1 as usize)
+    }
 }
 
 /// A named type, which is parsed when it is first used.
@@ -68,11 +80,21 @@ impl BodySource for Source {
     fn read_body(&self, module: &Module, func: &mut Function) -> Result<()> {
         let definition = &self.definitions[func.id.as_u32() as usize];
         let parser = Parser::new(self.input(), definition.body.start, module, &self.symbols);
+        func.subprogram = module.global(func.id).debug.first().copied();
         function::read(parser, definition, func)
     }
 
     fn input(&self) -> &[u8] {
         (*self.input).as_ref()
+    }
+
+    fn node(&self, module: &Module, id: MetadataId) -> Option<MetadataNode> {
+        let position = Some(id.place as usize).filter(|&position| position < self.input().len())?;
+        Parser::new(self.input(), position, module, &self.symbols).node()
+    }
+
+    fn string(&self, id: MetadataId) -> Option<Cow<'_, [u8]>> {
+        Lexer::new(self.input().get(id.place as usize..).filter(|rest| rest.starts_with(b"\""))?, 0).string().ok()
     }
 }
 

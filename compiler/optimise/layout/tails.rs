@@ -6,7 +6,7 @@ use rustc_hash::FxHasher;
 
 use super::edit::{finish_block, new_jump, push_copy};
 use crate::analysis::refill;
-use crate::mir::{Function, Inst};
+use crate::mir::{Function, Inst, NO_ORIGIN};
 use crate::target::{MBlock, Opcode};
 
 /// A shorter tail isn't worth another jump, unless it is all there is to its blocks.
@@ -138,7 +138,7 @@ fn split_off(func: &mut Function, group: &[MBlock], length: usize) -> MBlock {
     let tail_start =
         |func: &Function, block: MBlock| func.blocks[block].insts.start + (body_of(func, block).len() - length) as u32;
     for index in tail_start(func, group[0])..model.insts.end {
-        push_copy(func, func.insts[index as usize]);
+        push_copy(func, Inst { origin: NO_ORIGIN, ..func.insts[index as usize] });
     }
     let frequency = group.iter().map(|&block| func.blocks[block].frequency).sum();
     let tail = finish_block(func, first, model.edges, frequency);

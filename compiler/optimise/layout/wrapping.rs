@@ -182,7 +182,7 @@ impl Wrapper {
 
     fn add_opening(&self, func: &mut Function, way: &Way) -> MBlock {
         let (first, origin) = (func.insts.len(), func.insts_of(way.block)[0].origin);
-        func.insts.extend(self.deferred.iter().map(|copy| copy.inst));
+        func.insts.extend(self.deferred.iter().map(|copy| Inst { origin, ..copy.inst }));
         let (jump, edges) = new_jump(func, way.block, origin);
         func.insts.push(jump);
         let opening = finish_block(func, first, edges, way.traffic);

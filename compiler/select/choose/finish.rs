@@ -12,7 +12,7 @@ use crate::target::{Operand, OperandKind, Ty, VReg};
 pub struct Finisher {
     pub signs: Signs,
     /// By register: the one that takes its place.
-    renames: Vec<VReg>,
+    pub renames: Vec<VReg>,
     has_renames: bool,
     /// By register: its definition clears the upper half.
     is_extended: Vec<bool>,

@@ -37,6 +37,13 @@ pub struct Scratch {
     finisher: finish::Finisher,
 }
 
+impl Scratch {
+    /// The register that a node ended up with.
+    pub fn register_of(&self, id: Id) -> Option<VReg> {
+        self.registers.get(id.index())?.map(|register| self.finisher.renames[register.index()])
+    }
+}
+
 /// A node that no pattern takes, and the IR instruction that it comes from.
 pub struct Unmatched {
     pub description: String,

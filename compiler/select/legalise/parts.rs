@@ -121,3 +121,11 @@ impl Legaliser<'_> {
         if_true.iter().zip(if_false).map(|(&if_true, &if_false)| self.choose(test, if_true, if_false)).collect()
     }
 }
+
+impl super::Scratch {
+    /// The node of a value that has been lowered to just one.
+    pub fn only_node(&self, value: Value) -> Option<Id> {
+        let entry = self.values[value.as_u32() as usize];
+        (1..super::SEVERAL).contains(&entry).then(|| Id::from_u32(entry))
+    }
+}

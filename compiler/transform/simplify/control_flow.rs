@@ -130,8 +130,10 @@ fn join_blocks(module: &Module, func: &mut Function, graph: &Graph) -> bool {
             {
                 break;
             }
-            func.remove(func.terminator(block));
+            // Removed last, the jump leads its debug records to the code that follows.
+            let jump = func.terminator(block);
             func.move_tail(func.first_inst(next).expect("a block ends in a terminator"), block);
+            func.remove(jump);
             Builder::at_end(module, func, next).unreachable();
             changed = true;
         }
