@@ -24,6 +24,7 @@ pub mod emit;
 #[doc(hidden)]
 pub mod error;
 #[doc(hidden)]
+mod explain;
 pub mod frame;
 #[doc(hidden)]
 pub mod ir;
@@ -53,7 +54,7 @@ pub use cairn_codegen_macros::target;
 pub use cairn_runtime as runtime;
 pub use driver::{FileType, FramePointer, GcRoots, Options, Output, RelocationModel, Report};
 #[doc(hidden)]
-pub use driver::{compile, pass_names, run_ir_passes, targets};
+pub use driver::{compile, explain, pass_names, run_ir_passes, targets};
 #[doc(inline)]
 pub use error::{Error, Result, Span};
 #[doc(inline)]

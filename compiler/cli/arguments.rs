@@ -42,12 +42,18 @@ fn command() -> Command {
         input_argument().value_name("FILE").help("An ELF file"),
         switch("json", "Print JSON in place of a table"),
     ]);
+    let explain = Command::new("explain").about("Write a web page that shows how functions are compiled").args([
+        input_argument(),
+        output_flag("Where the page goes [default: standard output]"),
+        valued("function", "NAME", "Show only this function"),
+    ]);
     Command::new("cairn")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compile LLVM IR to an object file or assembly text")
         .args([input_argument(), output_flag("Where the output goes [default: INPUT with .s or .o]")])
         .args(llc_flags())
         .args(own_flags())
+        .subcommand(explain.args(llc_flags()).args(own_flags()))
         .subcommands([run_command(), opt, stackmap, crate::td::command()])
         .args_conflicts_with_subcommands(true)
         .subcommand_negates_reqs(true)

@@ -18,6 +18,7 @@ type Failure = String;
 fn main() -> ExitCode {
     let outcome = match arguments::parse(std::env::args_os()) {
         Ok(matches) => match matches.subcommand() {
+            Some(("explain", matches)) => explain(matches),
             Some(("opt", matches)) => opt(matches),
             Some(("run", matches)) => run::run(matches),
             Some(("stackmap", matches)) => show_stack_maps(matches),
@@ -43,6 +44,13 @@ fn compile(matches: &ArgMatches) -> Result<(), Failure> {
     let output = with_module(&input, |module| cairn::compile(module, &options))?;
     eprint!("{}", output.report);
     arguments::destination(matches, options.file_type).map_or(Ok(()), |destination| destination.write(&output.bytes))
+}
+
+fn explain(matches: &ArgMatches) -> Result<(), Failure> {
+    let (options, function) = (arguments::options(matches), matches.get_one::<String>("function"));
+    let input = Input::open(arguments::input(matches))?;
+    let page = with_module(&input, |module| cairn::explain(module, &options, function.map(String::as_str)))?;
+    arguments::output(matches).unwrap_or(Destination::StandardOutput).write(page.as_bytes())
 }
 
 fn opt(matches: &ArgMatches) -> Result<(), Failure> {

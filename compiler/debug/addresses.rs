@@ -80,7 +80,13 @@ struct Part {
     place: Option<Place>,
 }
 
-pub fn add_variables(info: &mut FunctionInfo, machine: Machine, trace: &[Traced], bindings: &Bindings, stays: Vec<Stay>) {
+pub fn add_variables(
+    info: &mut FunctionInfo,
+    machine: Machine,
+    trace: &[Traced],
+    bindings: &Bindings,
+    stays: Vec<Stay>,
+) {
     let pieces = if stays.is_empty() { Vec::new() } else { pieces(trace, info.size) };
     let preserved = machine.func.preserved_registers();
     let mut parts: Vec<Vec<Part>> = vec![Vec::new(); bindings.variables.len()];
@@ -107,7 +113,12 @@ pub fn add_variables(info: &mut FunctionInfo, machine: Machine, trace: &[Traced]
 }
 
 /// Makes a location list of a variable's parts, which overlap where several of its fragments are known.
-fn compose(mut parts: &[Part], machine: Machine, bindings: &Bindings, out: &mut Vec<u8>) -> Vec<(Range<u32>, Range<usize>)> {
+fn compose(
+    mut parts: &[Part],
+    machine: Machine,
+    bindings: &Bindings,
+    out: &mut Vec<u8>,
+) -> Vec<(Range<u32>, Range<usize>)> {
     let mut list = Vec::<(Range<u32>, Range<usize>)>::new();
     let (mut active, mut start) = (SmallVec::<[&Part; 4]>::new(), 0);
     let binding_of = |part: &Part| &bindings.list[part.binding as usize];

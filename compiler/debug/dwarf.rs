@@ -167,7 +167,8 @@ impl<'m> Dwarf<'m> {
     fn add_scopes(&mut self, function: Entry, node: &MetadataNode, info: &FunctionInfo, code: Subject) {
         // What the optimiser has left nothing of is listed too, so that a debugger can say so.
         let mentioned: FxHashSet<_> = info.variables.iter().filter(|it| it.scope == 0).map(|it| it.node).collect();
-        let is_own = |id| self.module.node(id).is_some_and(|it| it.reference(Field::Scope) == Some(info.scopes[0].node));
+        let is_own =
+            |id| self.module.node(id).is_some_and(|it| it.reference(Field::Scope) == Some(info.scopes[0].node));
         let retained = self.module.items(node, Field::RetainedNodes).flatten();
         let gone = retained.filter(|&id| !mentioned.contains(&id) && is_own(id));
         let gone: Vec<_> = gone.map(|node| Variable { node, scope: 0, locations: Vec::new() }).collect();
@@ -201,7 +202,8 @@ impl<'m> Dwarf<'m> {
     }
 
     fn add_scope(&mut self, parent: Entry, scope: &Scope) -> Entry {
-        let entry = self.add(parent, if scope.call.is_some() { DW_TAG_inlined_subroutine } else { DW_TAG_lexical_block });
+        let entry =
+            self.add(parent, if scope.call.is_some() { DW_TAG_inlined_subroutine } else { DW_TAG_lexical_block });
         self.refer(entry, DW_AT_abstract_origin, Some(scope.node).filter(|_| scope.is_inlined));
         if let Some(call) = scope.call {
             self.set_file(entry, DW_AT_call_file, call.file);
@@ -216,7 +218,8 @@ impl<'m> Dwarf<'m> {
             self.set(entry, DW_AT_low_pc, AttributeValue::Address(code.address(only.start)));
             return self.set(entry, DW_AT_high_pc, AttributeValue::Udata(only.len() as u64));
         }
-        let pairs = scope.ranges.iter().map(|it| write::Range::OffsetPair { begin: it.start.into(), end: it.end.into() });
+        let pairs =
+            scope.ranges.iter().map(|it| write::Range::OffsetPair { begin: it.start.into(), end: it.end.into() });
         let list = [write::Range::BaseAddress { address: code.address(0) }].into_iter().chain(pairs).collect();
         let list = self.out.units.get_mut(entry.unit).ranges.add(RangeList(list));
         self.set(entry, DW_AT_ranges, AttributeValue::RangeListRef(list));

@@ -194,7 +194,10 @@ impl Dwarf<'_> {
         self.describe_subprogram(entry, node);
         if node.number(Field::SubprogramFlags) & DEFINITION != 0 {
             self.set(entry, DW_AT_inline, AttributeValue::Inline(DW_INL_inlined));
-            self.module.items(node, Field::RetainedNodes).flatten().for_each(|id| _ = self.shared_entry(id, entry.unit));
+            self.module
+                .items(node, Field::RetainedNodes)
+                .flatten()
+                .for_each(|id| _ = self.shared_entry(id, entry.unit));
         } else if let Some(signature) = self.module.child(node, Field::Type) {
             self.set_flag(entry, DW_AT_declaration, true);
             self.add_parameters(entry, &signature);

@@ -42,7 +42,9 @@ fn read(module: &Module, id: MetadataId) -> Option<(Words, Fragment)> {
     let number = |&(_, content): &(_, Content)| if let Content::Number(word) = content { word } else { 0 };
     let words: Words = node.fields.iter().map(number).collect();
     Some(match words[..] {
-        [ref rest @ .., codes::FRAGMENT, start, size] => (rest.into(), Fragment { start, end: start.checked_add(size)? }),
+        [ref rest @ .., codes::FRAGMENT, start, size] => {
+            (rest.into(), Fragment { start, end: start.checked_add(size)? })
+        }
         _ => (words, Fragment::WHOLE),
     })
 }
@@ -72,7 +74,10 @@ impl Steps {
         while let Some(&word) = words.split_off_first() {
             if word == codes::CONVERT {
                 let &[width, encoding] = words.split_off(..2)? else { return None };
-                steps.extend_from(Some(width).filter(|width| (1..=64).contains(width))?, encoding == u64::from(DW_ATE_signed.0));
+                steps.extend_from(
+                    Some(width).filter(|width| (1..=64).contains(width))?,
+                    encoding == u64::from(DW_ATE_signed.0),
+                );
                 is_narrow |= width < 64;
             } else {
                 steps.add(DwOp(u8::try_from(word).ok()?), &mut words, is_narrow)?;

@@ -119,8 +119,14 @@ impl Scopes {
     }
 
     /// The scope of a variable, in the copy of its function that `location` lies in.
-    pub fn of_variable(&mut self, module: &Module, variable: MetadataId, inlined_at: Option<MetadataId>) -> Option<u32> {
-        let scope = module.node(variable).filter(|node| node.kind == NodeKind::LocalVariable)?.reference(Field::Scope)?;
+    pub fn of_variable(
+        &mut self,
+        module: &Module,
+        variable: MetadataId,
+        inlined_at: Option<MetadataId>,
+    ) -> Option<u32> {
+        let scope =
+            module.node(variable).filter(|node| node.kind == NodeKind::LocalVariable)?.reference(Field::Scope)?;
         Some(self.instance(module, (scope, inlined_at), 0)?.scope)
     }
 
@@ -152,7 +158,8 @@ impl Scopes {
             return Some(Position { file, ..outer });
         }
         let (parent, call) = (Some(outer.scope), Some(outer).filter(|_| node.kind == NodeKind::Subprogram));
-        let scope = Scope { node: id, parent, call, is_inlined: inlined_at.is_some(), ranges: Vec::new(), end: 0, depth };
+        let scope =
+            Scope { node: id, parent, call, is_inlined: inlined_at.is_some(), ranges: Vec::new(), end: 0, depth };
         (depth < MAX_DEPTH).then(|| {
             self.list.push(scope);
             Position { file, scope: self.list.len() as u32 - 1, ..outer }

@@ -241,12 +241,15 @@ impl Tracker<'_> {
             run.is_some_and(|run| run.contains(&site.safepoint_number))
         };
         !matches!(place, Place::Register(register) if is_lost(register))
-            && (!site.is_safepoint() || (info.pointer != PointerKind::Untracked) == self.roots.get(&place).is_some_and(is_root))
+            && (!site.is_safepoint()
+                || (info.pointer != PointerKind::Untracked) == self.roots.get(&place).is_some_and(is_root))
     }
 
     fn outputs(&self, inst: &Inst) -> RegSet {
         let outputs = self.func.operands_of(inst).iter().take(self.func.target[inst.opcode].outputs.into());
-        outputs.filter_map(|operand| if let Operand::Reg(register) = *operand { Some(register) } else { None }).collect()
+        outputs
+            .filter_map(|operand| if let Operand::Reg(register) = *operand { Some(register) } else { None })
+            .collect()
     }
 
     /// The destination, source and width of a copy, spill or reload.
@@ -277,7 +280,8 @@ impl Tracker<'_> {
         for (position, operand) in old.iter().enumerate() {
             let Operand::Virtual(value, Role::Def | Role::EarlyDef, _) = *operand else { continue };
             // Folding changes the number of an opcode's own operands, and may put an address in place of its output.
-            let position = if old.len() == new.len() || position < own() { position } else { position + new.len() - old.len() };
+            let position =
+                if old.len() == new.len() || position < own() { position } else { position + new.len() - old.len() };
             let Some(place) = new[position..].iter().find_map(|&operand| Place::named_by(operand)) else { continue };
             state.holdings.retain(|held| held.1 != place);
             if self.wanted.contains(value) {

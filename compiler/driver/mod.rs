@@ -1,5 +1,6 @@
 //! Whole modules in, files out: the targets, the options, the passes and the threads that run them.
 
+mod explain;
 mod memory;
 mod opt;
 mod options;
@@ -8,6 +9,7 @@ mod report;
 mod targets;
 mod workers;
 
+pub use explain::explain;
 pub(crate) use memory::MemoryCompiler;
 pub use opt::run_ir_passes;
 pub use options::{FileType, FramePointer, GcRoots, Options, RelocationModel};

@@ -8,6 +8,7 @@ use super::{FileType, Options, Report, targets};
 use crate::debug::{Describer, Stages};
 use crate::emit::{CompiledFunction, Emitter, Naming};
 use crate::error::{Error, Result};
+use crate::explain::Explanation;
 use crate::frame::{self, Frame, FrameOptions};
 use crate::ir::{self, FnAttrsId, Global, GlobalId, Module};
 use crate::optimise::{BlockLayout, ConstantPlacement, Pairer};
@@ -53,6 +54,7 @@ pub(super) struct Context {
     /// What the checker compares an allocation with.
     unallocated: Option<mir::Function>,
     describer: Option<Describer>,
+    explanation: Option<Explanation>,
     pub report: Report,
 }
 
@@ -133,6 +135,7 @@ impl Context {
             allocator: Allocator::default(),
             unallocated: None,
             describer: None,
+            explanation: None,
             report: Report::new(session.options),
         }
     }
@@ -154,10 +157,33 @@ impl Context {
         Ok(compiled)
     }
 
+    /// Compiles a function, and gives its part of the page that explains that.
+    pub fn explain(&mut self, session: &Session<'_>, number: u32, id: GlobalId) -> Result<String> {
+        self.explanation = Some(Explanation::default());
+        let compiled = self.compile(session, number, id)?;
+        let name_of = |id| session.module.global(id).name.to_string();
+        let printer = mir::Printer { func: &self.mir, name_of: &name_of };
+        Ok(self.explanation.take().unwrap_or_default().finish(&name_of(id), printer, &self.frame, &compiled))
+    }
+
+    fn show_stage(&mut self, form: Form, job: &Job<'_>) {
+        let (Some(explanation), Some(before)) = (&mut self.explanation, &self.unallocated) else { return };
+        let name_of = |id| job.module.global(id).name.to_string();
+        match form {
+            Form::Allocated => {
+                let printers = [before, &self.mir].map(|func| mir::Printer { func, name_of: &name_of });
+                explanation.allocated(job.module, &self.ir, printers, &self.allocator);
+            }
+            Form::Framed => explanation.framed(&mut self.mir),
+            _ => {}
+        }
+    }
+
     fn run(&mut self, pass: &Pass, job: &Job<'_>) -> Result<()> {
         let start = self.report.start();
         (pass.run)(self, job)?;
         self.report.stop(pass.name, start);
+        self.show_stage(pass.leaves, job);
         if job.options.print_after.iter().any(|name| name == pass.name || name == ALL_PASSES) {
             eprintln!("; @{} after {}\n{}", job.module.global(job.id).name, pass.name, self.dump(pass.leaves, job));
         }
@@ -253,7 +279,8 @@ impl Context {
     fn allocate(&mut self, job: &Job<'_>) -> Result<()> {
         let roots_in_registers = job.options.gc_roots == super::GcRoots::Registers;
         let options = regalloc::Options { optimise: job.options.optimise, roots_in_registers };
-        self.unallocated = (job.options.verify || self.has_debug_info(job)).then(|| self.mir.clone());
+        self.unallocated =
+            (job.options.verify || self.explanation.is_some() || self.has_debug_info(job)).then(|| self.mir.clone());
         self.allocator.allocate(&mut self.mir, options)?;
         if job.options.stats {
             let stats = std::mem::take(&mut self.allocator.stats);

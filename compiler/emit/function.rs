@@ -145,7 +145,12 @@ impl<'a> Writer<'a> {
             exceptions: call_sites::build(func, &self.notes.calls, assembler),
             symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },
             local_entry,
-            trace: self.notes.trace.iter().map(|&(label, it)| Traced { offset: assembler.offset_of(label), ..it }).collect(),
+            trace: self
+                .notes
+                .trace
+                .iter()
+                .map(|&(label, it)| Traced { offset: assembler.offset_of(label), ..it })
+                .collect(),
             debug: None,
             assembly: listing.map(|listing| listing.finish(|label| assembler.offset_of(label))),
         })

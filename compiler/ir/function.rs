@@ -13,7 +13,8 @@ use super::call::Calls;
 use super::list::List;
 use super::values::Node;
 use super::{
-    BlockLabel, DebugLocation, DebugRecord, DebugValue, Flags, GlobalId, MetadataId, Opcode, Operation, StackRoot, Type, Value, Values,
+    BlockLabel, DebugLocation, DebugRecord, DebugValue, Flags, GlobalId, MetadataId, Opcode, Operation, StackRoot,
+    Type, Value, Values,
 };
 use crate::error::Span;
 

@@ -34,7 +34,6 @@ pub use attributes::{Align, FnAttrs, FnAttrsId, FnFlags, MemoryEffects, ParamAtt
 pub use builder::{Builder, Position};
 pub use call::{AsmFlags, Bundle, BundleTag, CallInfo, CallSite, Convention, InlineAsm, TailKind};
 pub use debug::{DebugLocation, DebugRecord, DebugRecordKind, DebugValue, SourcePosition};
-pub use metadata::{Content, Field, MetadataId, MetadataNode, NodeKind, codes};
 pub use function::{Block, Edge, Function, Insts};
 pub use global::{
     Comdat, ComdatId, ComdatKind, Global, GlobalId, GlobalKind, Linkage, TlsModel, UnnamedAddr, Visibility,
@@ -42,6 +41,7 @@ pub use global::{
 pub use image::{Piece, Symbol, flatten};
 pub use intrinsic::Intrinsic;
 pub use layout::DataLayout;
+pub use metadata::{Content, Field, MetadataId, MetadataNode, NodeKind, codes};
 pub use module::{BodySource, FlagValue, Module, ModuleFlag};
 pub use name::{Name, Quoted};
 pub use opcode::{Flags, FloatPredicate, IntPredicate, MemoryAccess, Opcode, Ordering, RmwOp};

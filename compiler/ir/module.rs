@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 
 use super::interner::Interner;
 use super::{
-    Comdat, ComdatId, DataLayout, FnAttrs, FnAttrsId, FnFlags, Function, Global, GlobalId, MetadataId, MetadataNode, ParamAttrs, Type, Types,
-    Value, Values,
+    Comdat, ComdatId, DataLayout, FnAttrs, FnAttrsId, FnFlags, Function, Global, GlobalId, MetadataId, MetadataNode,
+    ParamAttrs, Type, Types, Value, Values,
 };
 use crate::error::{Error, Result};
 

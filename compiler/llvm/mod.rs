@@ -13,7 +13,7 @@ mod print;
 mod records;
 mod text;
 
-pub use print::{print_function, print_module};
+pub use print::{function_lines, print_function, print_module};
 
 use crate::error::{Error, Result};
 use crate::ir::{Module, verify_globals};

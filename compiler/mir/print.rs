@@ -75,7 +75,7 @@ impl Printer<'_> {
         })
     }
 
-    fn inst(self, inst: &Inst) -> String {
+    pub fn inst(self, inst: &Inst) -> String {
         let operands = list(self.func.operands_of(inst).iter().filter_map(|&operand| self.operand(operand)));
         let mut text = format!("{} {operands}", self.func.target[inst.opcode].name).trim_end().to_owned();
         let traits = [(Traits::PURE, "pure"), (Traits::FLAGS_ARE_READ, "flags"), (Traits::TAIL_CALL, "tail")];

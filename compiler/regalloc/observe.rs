@@ -1,5 +1,7 @@
 //! Tells onlookers where the values of the function last allocated are. Nothing here affects the allocation.
 
+use std::ops::Range;
+
 use cranelift_entity::EntitySet;
 
 use super::Allocator;
@@ -29,6 +31,31 @@ impl Allocator {
                 Some((MBlock::from_u32(block), segment.value, place))
             })
         })
+    }
+
+    /// Each instruction before allocation, with the point at which it reads.
+    pub fn points(&self) -> impl Iterator<Item = (u32, Point)> {
+        self.layout.order.iter().flat_map(|&block| self.layout.block(block).points())
+    }
+
+    /// Each stretch of points in which a value is live in one place.
+    pub fn intervals(&self) -> Vec<(VReg, Place, Range<Point>)> {
+        let (places, mut intervals) = (Places { values: &self.values, webs: &self.webs }, Vec::new());
+        for web in &self.webs.list {
+            let held = places.held(web);
+            for segment in places.segments(web) {
+                let mut start = segment.span.start;
+                while start < segment.span.end {
+                    let next = held.get(held.partition_point(|held| held.span.end <= start)).map(|held| held.span);
+                    let change = next.map(|next| if next.start > start { next.start } else { next.end });
+                    let end = change.map_or(segment.span.end, |change| change.min(segment.span.end));
+                    intervals
+                        .extend(self.place_at(segment.value, start).map(|place| (segment.value, place, start..end)));
+                    start = end;
+                }
+            }
+        }
+        intervals
     }
 
     fn place_at(&self, value: VReg, point: Point) -> Option<Place> {

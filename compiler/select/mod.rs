@@ -9,9 +9,9 @@ mod legalise;
 mod matcher;
 mod observe;
 
-pub use self::observe::Selected;
 use self::capabilities::Capabilities;
 pub use self::conventions::define_convention;
+pub use self::observe::Selected;
 use crate::analysis::ControlFlow;
 use crate::error::{Error, Result};
 use crate::ir::{self, Module, Value};

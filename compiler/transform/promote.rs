@@ -87,16 +87,19 @@ impl Promotion<'_> {
 
     fn take_declarations(&mut self) {
         self.func.debug_records.retain(|&record| {
-            let (DebugRecordKind::Declare, DebugValue::Local(address)) = (record.kind, record.value) else { return true };
+            let (DebugRecordKind::Declare, DebugValue::Local(address)) = (record.kind, record.value) else {
+                return true;
+            };
             self.variable_of[address.index()].map(|variable| self.declarations.push(variable, record)).is_none()
         });
     }
 
-    /// Gives a variable a new value, from `before` on.
+    /// Gives a variable a new value. A debugger shows it from `before` on, if that is given.
     fn assign(&mut self, variable: Variable, value: Value, before: Option<Value>) {
         self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
         let (kind, value) = (DebugRecordKind::Value, DebugValue::Local(value));
-        let records = self.declarations.of(variable).filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
+        let records =
+            self.declarations.of(variable).filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
         self.func.debug_records.extend(records);
     }
 
@@ -192,7 +195,7 @@ impl Promotion<'_> {
                 Opcode::Store => self.func.operands(inst)[1],
                 _ => self.func.undef(self.variables[variable].ty),
             };
-            self.assign(variable, value, Some(inst));
+            self.assign(variable, value, Some(inst).filter(|&inst| self.func.opcode(inst) == Opcode::Store));
             self.func.remove(inst);
         }
     }

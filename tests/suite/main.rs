@@ -7,6 +7,7 @@ mod debug;
 mod embedding;
 mod encodings;
 mod execution;
+mod explain;
 mod far_branches;
 mod files;
 mod input;

@@ -4,9 +4,7 @@ use super::Tables;
 use super::bitstream::Record;
 use super::fields::{Fields, signed};
 use super::metadata::{DISTINCT_NODE, Metadata, NODE, VALUE};
-use crate::ir::{
-    Content, DebugLocation, DebugRecordKind, Field, MetadataId, MetadataNode, NodeKind, SourcePosition,
-};
+use crate::ir::{Content, DebugLocation, DebugRecordKind, Field, MetadataId, MetadataNode, NodeKind, SourcePosition};
 use crate::llvm::records::{Assignment, Named, Unresolved};
 
 const LOCATION: u64 = 7;

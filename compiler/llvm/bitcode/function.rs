@@ -14,8 +14,8 @@ use super::{Tables, block, malformed};
 use crate::error::{Result, Span};
 use crate::ir::{Block, BlockLabel, DebugValue, Function, GlobalId, Module, Type, Value};
 use crate::llvm::body::{Body, Buffers, Inst};
-use crate::llvm::records::constant_value;
 use crate::llvm::constants::Constants;
+use crate::llvm::records::constant_value;
 
 const DECLARE_BLOCKS: u64 = 1;
 const DEBUG_LOCATION_AGAIN: u64 = 33;
@@ -140,7 +140,8 @@ impl BodyDecoder<'_> {
 
     fn resolve_debug_records(&mut self) {
         let Body { module, func, buffers, .. } = &mut self.body;
-        let (mut values, shared, local) = (std::mem::take(&mut buffers.records.constants), &self.tables.constants, &self.locals.constants);
+        let (mut values, shared, local) =
+            (std::mem::take(&mut buffers.records.constants), &self.tables.constants, &self.locals.constants);
         buffers.records.resolve(func, |number| {
             if local.get(number).or(shared.get(number)).is_none() {
                 let known = self.locals.values.get((number as usize).wrapping_sub(self.first_local));

@@ -25,7 +25,9 @@ use self::fields::Fields;
 use self::metadata::{Metadata, MetadataBlock, MetadataKinds};
 use super::{Input, unsupported};
 use crate::error::{Error, Result};
-use crate::ir::{BlockLabel, BodySource, DataLayout, Function, GlobalId, MetadataId, MetadataNode, Module, Type, Types};
+use crate::ir::{
+    BlockLabel, BodySource, DataLayout, Function, GlobalId, MetadataId, MetadataNode, Module, Type, Types,
+};
 
 pub const MAGIC: &[u8] = b"BC\xC0\xDE";
 

@@ -11,6 +11,11 @@ use crate::ir::{
 };
 
 pub fn print(f: &mut Formatter, module: &Module, func: &Function) -> Result {
+    lines(module, func, &mut |_, line| line.fmt(f))
+}
+
+/// Gives `put` the text piece by piece, in whole lines, with the instruction that each spells.
+pub fn lines(module: &Module, func: &Function, put: &mut dyn FnMut(Option<Value>, &dyn Display) -> Result) -> Result {
     let mut printer =
         Printer { module, func, operands: Operands { module, values: func }, labels: SecondaryMap::new() };
     for &(label, block) in &func.labels {
@@ -20,18 +25,15 @@ pub fn print(f: &mut Formatter, module: &Module, func: &Function) -> Result {
     for block in func.blocks() {
         func.edges(block).iter().for_each(|&edge| incoming[edge.target].push((block, edge)));
     }
-    header(f, module, module.global(func.id), true)?;
-    writeln!(f, " {{")?;
+    put(None, &format_args!("{} {{\n", shown(|f| header(f, module, module.global(func.id), true))))?;
     for block in func.blocks() {
-        writeln!(f, "{}:", printer.name(block))?;
-        printer.phis(f, block, &incoming[block])?;
+        put(None, &format_args!("{}:\n{}", printer.name(block), shown(|f| printer.phis(f, block, &incoming[block]))))?;
         for inst in func.insts(block) {
-            write!(f, " {}", optional((!func.ty(inst).is_void()).then(|| format!("{inst} ="))))?;
-            printer.instruction(f, block, inst)?;
-            writeln!(f)?;
+            let result = optional((!func.ty(inst).is_void()).then(|| format!("{inst} =")));
+            put(Some(inst), &format_args!(" {result}{}\n", shown(|f| printer.instruction(f, block, inst))))?;
         }
     }
-    writeln!(f, "}}")
+    put(None, &"}\n")
 }
 
 struct Printer<'a> {

@@ -20,6 +20,16 @@ pub fn print_function(module: &Module, func: &Function) -> String {
     shown(|f| body::print(f, module, func)).to_string()
 }
 
+/// The lines of a body, each with the number of its instruction or else `none`.
+pub fn function_lines(module: &Module, func: &Function, none: u32) -> Vec<(u32, String)> {
+    let mut lines = Vec::new();
+    let _ = body::lines(module, func, &mut |inst, line| {
+        lines.extend(line.to_string().lines().map(|line| (inst.map_or(none, |inst| inst.as_u32()), line.to_owned())));
+        Ok(())
+    });
+    lines
+}
+
 /// A whole module. `bodies` gives what [`print_function`] made of a function, or `None` to have it declared.
 pub fn print_module(module: &Module, bodies: &mut dyn FnMut(GlobalId) -> Option<String>) -> String {
     let mut texts: Vec<String> = Vec::new();

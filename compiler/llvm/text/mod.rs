@@ -27,7 +27,9 @@ use self::lexer::Lexer;
 use super::Input;
 use super::constants::{MAX_DEPTH, too_deep};
 use crate::error::Result;
-use crate::ir::{BlockLabel, BodySource, ComdatId, FnAttrsId, Function, GlobalId, MetadataId, MetadataNode, Module, Type};
+use crate::ir::{
+    BlockLabel, BodySource, ComdatId, FnAttrsId, Function, GlobalId, MetadataId, MetadataNode, Module, Type,
+};
 
 type Names<T> = FxHashMap<Box<[u8]>, T>;
 
