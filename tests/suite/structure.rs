@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use crate::support::repository;
 
 /// A folder of `compiler/` imports only from those before it.
-const FOLDERS: [&str; 16] = [
+const FOLDERS: [&str; 17] = [
     "ir",
     "analysis",
     "target",
     "llvm",
     "transform",
     "mir",
+    "asm",
     "select",
     "optimise",
     "regalloc",
