@@ -29,6 +29,12 @@ foreach l = AllLanes in
     def ST#count#_#l : Structures<l, count, 0, (outs), !con(Consecutive<ins, l, count>.Operands, (ins GPR64sp:$n))>;
   }
 
+// So do the parts of a table of more than 16 bytes.
+foreach count = [2, 3, 4] in
+  def TBL#count : Inst<(outs B16.R:$d), !con(Consecutive<ins, B16, count>.Operands, (ins B16.R:$m)),
+                       "tbl $d.16b, {" # !interleave(!foreach(n, !range(count), "$t" # n # ".16b"), ", ") # "}, $m.16b",
+                       (cat 0b01001110000, (u5 $m), 0b0, (u2 !sub(count, 1)), 0b000, (u5 $t0), (u5 $d))>;
+
 foreach l = IntegerLanes in {
   def ADDP_#l : ThreeSame<"addp", l, 0, 23, (none)>;
   defvar Operands = Text<"", l.Whole, l.Whole>.Asm # ", #$k";
@@ -52,4 +58,5 @@ defvar NeonIntrinsics = !listconcat(
   Family<["smaxp", "umaxp", "sminp", "uminp"], NarrowLanes, false>.All,
   Family<["addp"], IntegerLanes, false>.All,
   Family<["ld2", "ld3", "ld4", "st2", "st3", "st4"], AllLanes, false, "", ".p0">.All,
-  [Intrinsic<"aarch64.neon.tbl1.v16i8", TBL>]);
+  [Intrinsic<"aarch64.neon.tbl1.v16i8", TBL>],
+  !foreach(count, [2, 3, 4], Intrinsic<"aarch64.neon.tbl" # count # ".v16i8", !cast<Inst>("TBL" # count)>));

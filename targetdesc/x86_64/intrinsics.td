@@ -93,6 +93,7 @@ defvar ShiftIntrinsics = !listconcat(!foreach(name, LaneShifts, ShiftIntrinsic<n
 defvar OtherIntrinsics = [
   X86<"sse.min.ps", MINPS>,
   X86<"sse.max.ps", MAXPS>,
+  X86<"sse.movmsk.ps", MOVMSKPS>,
   X86<"sse.rcp.ps", RCPPS>,
   X86<"sse.rsqrt.ps", RSQRTPS>,
   X86<"sse.cvtss2si", CVTSS32>,
@@ -100,6 +101,8 @@ defvar OtherIntrinsics = [
   X86<"sse.cvttss2si", CVTTSS32>,
   X86<"sse.cvttss2si64", CVTTSS64>,
   X86<"sse.sfence", SFENCE>,
+  X86<"sse2.movmsk.pd", MOVMSKPD>,
+  X86<"sse2.pmovmskb.128", PMOVMSKB>,
   X86<"sse2.min.pd", MINPD>,
   X86<"sse2.max.pd", MAXPD>,
   X86<"sse2.cvtps2dq", CVTPS2DQ>,
