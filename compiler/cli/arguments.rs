@@ -67,6 +67,8 @@ fn run_command() -> Command {
     Command::new("run")
         .about("Compile a module in memory and run its main")
         .arg(program.required(true).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString)))
+        .arg(switch("gdb", "Show the code to gdb, with any debug information"))
+        .arg(switch("perf-map", "List the functions in /tmp/perf-PID.map"))
         .arg(load.action(ArgAction::Append).value_parser(value_parser!(OsString)))
         .args(llc_flags().chain(own_flags()).filter(|flag| applies.contains(&flag.get_id().as_str())))
 }

@@ -24,8 +24,9 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     matches.get_many::<OsString>("load").into_iter().flatten().try_for_each(|library| load(library))?;
     let command = arguments::program_command(matches);
     let input = Input::open(Path::new(&command[0]))?;
-    let (code, main) =
-        compile(&input, arguments::run_options(matches)).map_err(|e| e.render(&input.name, input.bytes))?;
+    let (gdb, perf_map) = (matches.get_flag("gdb"), matches.get_flag("perf-map"));
+    let options = Options { gdb, perf_map, ..arguments::run_options(matches) };
+    let (code, main) = compile(&input, options).map_err(|e| e.render(&input.name, input.bytes))?;
     let code = PROGRAM.get_or_init(|| code);
     let pointers = command.iter().map(|argument| c_string(argument).into_raw()).chain([std::ptr::null_mut()]);
     let (count, pointers) = (command.len() as c_int, pointers.collect::<Vec<_>>().leak().as_mut_ptr());

@@ -27,7 +27,7 @@ impl MemoryCompiler {
         let (module, target) = (Module::default(), targets::host_or_given(&options)?);
         check_target(&module, target, &options)?;
         Session::new(&module, target, &options)?;
-        let linker = Linker::new(target)?;
+        let linker = Linker::new(target, crate::jit::Tools { gdb: options.gdb, perf_map: options.perf_map })?;
         Ok(MemoryCompiler { linker, target, options, idle_contexts: Mutex::default() })
     }
 
@@ -38,6 +38,9 @@ impl MemoryCompiler {
         self.options.apply_to_functions(module);
         crate::transform::prepare_module(module);
         assume_imports_are_far(module);
+        if !self.options.gdb {
+            module.debug_units.clear();
+        }
         let session = Session::new(module, self.target, &self.options)?.in_memory();
         let options = OutputOptions { position_independent: true, ..OutputOptions::default() };
         let mut builder = Builder::new(module, self.target, options)?;

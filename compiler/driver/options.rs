@@ -41,6 +41,10 @@ pub struct Options {
     pub stats: bool,
     /// Fills the times of the [`Report`](super::Report).
     pub time_passes: bool,
+    /// The JIT shows its code to gdb, with any debug information.
+    pub gdb: bool,
+    /// The JIT lists its functions in `/tmp/perf-PID.map`.
+    pub perf_map: bool,
     /// Prints each function to standard error after these passes, or after every pass if one is `all`.
     pub print_after: Vec<String>,
     /// By default, one for a small module and otherwise one for each core.
@@ -102,6 +106,8 @@ impl Default for Options {
             verify: false,
             stats: false,
             time_passes: false,
+            gdb: false,
+            perf_map: false,
             print_after: Vec::new(),
             threads: None,
         }

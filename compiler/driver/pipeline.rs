@@ -291,7 +291,9 @@ impl Context {
     }
 
     fn has_debug_info(&self, job: &Job<'_>) -> bool {
-        self.ir.subprogram.is_some() && job.options.file_type != FileType::Assembly
+        self.ir.subprogram.is_some()
+            && !job.module.debug_units.is_empty()
+            && job.options.file_type != FileType::Assembly
     }
 
     fn describe(&mut self, job: &Job<'_>) -> Result<()> {

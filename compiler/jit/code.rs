@@ -30,6 +30,7 @@ pub struct Code {
     pub(super) constructors: Vec<usize>,
     pub(super) destructors: Vec<usize>,
     unwind_tables: Vec<usize>,
+    pub(super) registration: Option<super::tools::Registration>,
 }
 
 pub(super) struct MappedFunction {
@@ -51,7 +52,18 @@ impl MappedFunction {
 impl Code {
     pub(super) fn new(linker: Arc<Linker>, allocation: Allocation) -> Code {
         let (exports, imports, functions, sites, constructors, destructors, unwind_tables) = Default::default();
-        Code { linker, allocation, exports, imports, functions, sites, constructors, destructors, unwind_tables }
+        Code {
+            linker,
+            allocation,
+            exports,
+            imports,
+            functions,
+            sites,
+            constructors,
+            destructors,
+            unwind_tables,
+            registration: None,
+        }
     }
 
     pub(super) fn start(&self) -> usize {
@@ -138,6 +150,7 @@ impl Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
+        self.registration = None;
         let linker = &self.linker;
         self.exports.keys().for_each(|name| linker.symbols.withdraw(name, self.start()));
         self.imports.iter().for_each(|(name, slot)| linker.symbols.unbind(name, *slot));

@@ -12,6 +12,7 @@ use super::layout::{Layout, Offset, ThreadLocalControl, UNWIND_SECTION};
 use super::patch::SiteData;
 use super::snippets::{Addresses, apply};
 use super::symbols::{Definition, Slot};
+use super::tools::{Registration, extend_perf_map};
 use super::{Linker, host, lock};
 use crate::emit::PatchSite;
 use crate::error::{Error, Result};
@@ -54,8 +55,13 @@ impl Linker {
         link.describe(functions, site_parts)?;
         host::flush_code(link.code.allocation.code.clone());
         link.register_sections();
+        link.tell_tools()?;
         link.export();
-        Ok(link.code)
+        let mut code = link.code;
+        if self.tools.gdb {
+            code.registration = Some(Registration::new(crate::output::write_elf(object)?));
+        }
+        Ok(code)
     }
 }
 
@@ -77,6 +83,19 @@ impl Link<'_, '_> {
 
     fn slot(&self, offset: Offset) -> Slot {
         Slot(self.code.allocation.writable(self.address(offset)) as usize)
+    }
+
+    /// Writes the perf map, and makes the object say where its sections are.
+    fn tell_tools(&mut self) -> Result<()> {
+        for id in self.object.sections.keys() {
+            self.object.sections[id].address = self.layout.sections[id].map_or(0, |start| self.address(start) as u64);
+        }
+        if !self.linker.tools.perf_map {
+            return Ok(());
+        }
+        let functions =
+            self.object.symbols.iter().filter(|(_, symbol)| symbol.kind == elf::STT_FUNC && symbol.size > 0);
+        extend_perf_map(functions.map(|(id, symbol)| (self.addresses[id], symbol.size, display(symbol))))
     }
 
     fn place_symbols(&mut self) -> Result<()> {
@@ -146,7 +165,8 @@ impl Link<'_, '_> {
     fn write_sections(&mut self) -> Result<()> {
         for id in self.object.sections.keys() {
             let Some(start) = self.layout.sections[id].map(|start| self.address(start)) else { continue };
-            let mut bytes = std::mem::take(&mut self.object.sections[id].bytes);
+            let own = &mut self.object.sections[id].bytes;
+            let mut bytes = if self.linker.tools.gdb { own.clone() } else { std::mem::take(own) };
             for field in &self.object.sections[id].fields {
                 let offset = field.offset as usize;
                 self.fill_field(field, start + offset, &mut bytes[offset..]).map_err(|error| {

@@ -20,6 +20,8 @@ const CHUNK_BYTES: usize = 16 << 20;
 pub(super) struct Memory {
     chunks: Vec<Chunk>,
     pub bytes_in_use: usize,
+    /// A debugger can put breakpoints into a shared mapping only if that can be written.
+    pub takes_breakpoints: bool,
 }
 
 /// The zeroed memory of one object.
@@ -51,7 +53,7 @@ impl Memory {
         let fitting = self.chunks.iter().position(|chunk| chunk.code.has_room(code) && chunk.data.has_room(data));
         let index = fitting.unwrap_or(self.chunks.len());
         if fitting.is_none() {
-            let chunk = Chunk::new(code.room(), data.room());
+            let chunk = Chunk::new(code.room(), data.room(), self.takes_breakpoints);
             self.chunks.push(chunk.map_err(|error| Error::new(format!("cannot map memory for code: {error}")))?);
         }
         let allocation = self.chunks[index].allocate(code, data);
@@ -77,7 +79,7 @@ impl Memory {
 }
 
 impl Chunk {
-    fn new(code_room: usize, data_room: usize) -> io::Result<Chunk> {
+    fn new(code_room: usize, data_room: usize, takes_breakpoints: bool) -> io::Result<Chunk> {
         use libc::{
             MAP_ANONYMOUS, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE,
         };
@@ -85,10 +87,11 @@ impl Chunk {
         let file = memory_file()?;
         file.set_len(code_size as u64)?;
         let (read_write, private) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+        let executable = PROT_EXEC | if takes_breakpoints { read_write } else { PROT_READ };
         // SAFETY: the one fixed mapping replaces the start of another that has just been made.
         let (running, writable) = unsafe {
             let running = Mapping(map(0, code_size + data_size, read_write, private, -1)?);
-            map(running.0.start, code_size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file.as_raw_fd())?;
+            map(running.0.start, code_size, executable, MAP_SHARED | MAP_FIXED, file.as_raw_fd())?;
             (running, Mapping(map(0, code_size, read_write, MAP_SHARED, file.as_raw_fd())?))
         };
         let middle = running.0.start + code_size;

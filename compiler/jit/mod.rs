@@ -14,6 +14,7 @@ mod memory;
 mod patch;
 mod snippets;
 mod symbols;
+mod tools;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
@@ -21,6 +22,7 @@ use cairn_runtime::StackMaps;
 pub use code::Code;
 pub(crate) use link::Described;
 pub use patch::Site;
+pub(crate) use tools::Tools;
 
 use crate::error::{Error, Result};
 use crate::target::{Linking, Target};
@@ -29,6 +31,7 @@ use crate::target::{Linking, Target};
 pub(crate) struct Linker {
     target: &'static Target,
     rules: &'static Linking,
+    tools: Tools,
     snippets: snippets::Snippets,
     memory: Mutex<memory::Memory>,
     pub symbols: symbols::Symbols,
@@ -37,12 +40,13 @@ pub(crate) struct Linker {
 }
 
 impl Linker {
-    pub fn new(target: &'static Target) -> Result<Arc<Linker>> {
+    pub fn new(target: &'static Target, tools: Tools) -> Result<Arc<Linker>> {
         let unsupported = || Error::new(format!("the JIT doesn't support {}", target.facts.triple));
         let rules = target.linking.first().ok_or_else(unsupported)?;
         let snippets = snippets::Snippets::new(target, rules)?;
-        let (memory, symbols, maps) = Default::default();
-        Ok(Arc::new(Linker { target, rules, snippets, memory, symbols, maps }))
+        let (mut memory, symbols, maps): (memory::Memory, _, _) = Default::default();
+        memory.takes_breakpoints = tools.gdb;
+        Ok(Arc::new(Linker { target, rules, tools, snippets, memory: memory.into(), symbols, maps }))
     }
 
     /// Lends out the maps of all the code, none of which can be freed meanwhile.

@@ -108,7 +108,8 @@ impl<'m> Builder<'m> {
     pub(super) fn section(&mut self, header: SectionHeader<'m>) -> SectionId {
         *self.sections.entry(header).or_insert_with_key(|header| {
             let (bytes, fields, notes) = Default::default();
-            let section = Section { header: header.clone(), align: Align::ONE, size: 0, bytes, fields, notes };
+            let section =
+                Section { header: header.clone(), align: Align::ONE, address: 0, size: 0, bytes, fields, notes };
             self.object.sections.push(section)
         })
     }

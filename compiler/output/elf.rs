@@ -269,6 +269,7 @@ impl Writer<'_> {
             let header = ElfSection {
                 sh_name: relocation_names[id] + prefix.len() as u32,
                 sh_type: header.kind,
+                sh_addr: self.object.sections[id].address,
                 sh_flags: header.all_flags(),
                 sh_size: section.size,
                 sh_link,

@@ -90,6 +90,8 @@ impl<'m> SectionHeader<'m> {
 pub struct Section<'m> {
     pub header: SectionHeader<'m>,
     pub align: Align,
+    /// Where the JIT has put it, or else zero.
+    pub address: u64,
     pub size: u64,
     /// Empty if the section is not stored.
     pub bytes: Vec<u8>,

@@ -13,6 +13,33 @@ fn translate(workspace: &Workspace, source: &str, flags: &[&str]) {
     workspace.tool("llvm-as-22").args(["in.ll", "-o", "in.bc"]).succeed();
 }
 
+fn host() -> Workspace {
+    let target = cairn::targets().iter().find(|target| target.facts.triple.starts_with(std::env::consts::ARCH));
+    Workspace::new(target.expect("the host is a target"))
+}
+
+#[test]
+fn gdb_and_perf_see_code_in_memory() {
+    let workspace = host();
+    translate(&workspace, "tests/debug/program.c", LEVELS[0]);
+    workspace.write(
+        "commands",
+        "set breakpoint pending on\nbreak program.c:14\nrun\nbacktrace 4\ninfo proc\ninfo address stop\n",
+    );
+    let mut gdb = workspace.tool("gdb");
+    gdb.args(["-nx", "-batch", "-x", "commands", "--args"]);
+    let shown = gdb.arg(cairn().get_program()).args(["run", "--gdb", "--perf-map", "in.bc"]).succeed();
+    let frames: Vec<_> =
+        shown.lines().filter(|line| line.starts_with('#')).filter_map(|it| it.rsplit(':').next()).collect();
+    assert_eq!(frames, ["14", "19", "30", "38"], "{shown}");
+
+    let after = |text| shown.split_once(text).expect(&shown).1.split(['\n', '.']).next().unwrap();
+    let path = format!("/tmp/perf-{}.map", after("\nprocess "));
+    let map = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    assert!(map.lines().any(|line| line.starts_with(after("at address 0x")) && line.ends_with(" stop")), "{map}");
+}
+
 #[test]
 fn dwarf_is_valid_and_leaves_the_code_alone() {
     for_each_target(|workspace| {
@@ -36,8 +63,7 @@ fn dwarf_is_valid_and_leaves_the_code_alone() {
 
 #[test]
 fn gdb_shows_lines_inlined_frames_and_spilled_variables() {
-    let is_host = |target: &&&cairn::target::Target| target.facts.triple.starts_with(std::env::consts::ARCH);
-    let workspace = Workspace::new(cairn::targets().iter().find(is_host).expect("the host is a target"));
+    let workspace = host();
     let commands = "break program.c:14\nrun\ncontinue\nbacktrace\nprint square\nup\nprint local\nup\ninfo locals\n";
     workspace
         .write("commands", commands.to_owned() + &(0..20).map(|n| format!("info address v{n}\n")).collect::<String>());

@@ -295,7 +295,7 @@ impl<'a> Lexer<'a> {
 
 /// The text up to the first line ending of any kind.
 #[inline]
-pub fn first_line(text: &[u8]) -> &[u8] {
+fn first_line(text: &[u8]) -> &[u8] {
     &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())]
 }
 
