@@ -12,7 +12,7 @@ fn ranges_never_overlap_and_all_come_back_as_one() {
             list.give_back(taken.swap_remove(random.usize(..taken.len())));
         } else if list.has_room(extent) {
             let range = list.take(extent);
-            assert!(range.len() >= extent.size && range.start % extent.align == 0);
+            assert!(range.len() >= extent.size && range.start.is_multiple_of(extent.align));
             assert!(whole.start <= range.start && range.end <= whole.end);
             assert!(taken.iter().all(|other| other.end <= range.start || range.end <= other.start));
             taken.push(range);

@@ -130,7 +130,7 @@ impl<'code> Site<'code> {
         if instructions.len() > self.size() {
             return Err(self.too_small("the code", instructions.len()));
         }
-        if instructions.len() % self.code.linker.target.facts.inst_align as usize != 0 {
+        if !instructions.len().is_multiple_of(self.code.linker.target.facts.inst_align as usize) {
             return Err(Error::new(format!("{} bytes are not whole instructions", instructions.len())));
         }
         let edit = |bytes: &mut [u8], _: &[u8]| {

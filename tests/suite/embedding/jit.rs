@@ -70,7 +70,7 @@ fn a_variable_may_be_larger_than_a_chunk() {
     let text = "@table = global [100000000 x i8] zeroinitializer, align 65536
         define i64 @f(i64 %n) { %p = getelementptr i8, ptr @table, i64 %n  %v = load i64, ptr %p  ret i64 %v }";
     let code = load(&checked_jit(), text);
-    assert_eq!((call(&code, "f", 99_999_992), code.address("table").unwrap() % 65536), (0, 0));
+    assert_eq!((call(&code, "f", 99_999_992), code.address("table").unwrap() & 0xffff), (0, 0));
 }
 
 #[test]

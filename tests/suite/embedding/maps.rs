@@ -78,5 +78,5 @@ fn a_failed_guard_hands_its_state_over() {
         f.guard(is_small, 7, handler, &[argument], &[param, sum, ten]);
         sum
     });
-    assert_eq!([call(&code, "f", 3), call(&code, "f", 42)], [13, 7_42_52_10]);
+    assert_eq!([call(&code, "f", 3), call(&code, "f", 42)], [13, 7_425_210]);
 }
