@@ -15,6 +15,7 @@ def plt32 : Rel32<4, "$sym@PLT">;
 def near32 : Rel32<4, "$sym">;
 let Bytes = 1 in def pc8 : Fixup<15, "$sym", inst_end, simm8.Fits, [{ v & 0xFF }]>;
 let RefersTo = its_got_entry in def gotpcrel : Rel32<42, "$sym@GOTPCREL">;
+let RefersTo = its_got_entry in def gotpcrel_no_rex : Rel32<41, "$sym@GOTPCREL">;
 let RefersTo = known_to_linker in {
   def tlsgd : Rel32<19, "$sym@TLSGD">;
   def gottpoff : Rel32<22, "$sym@GOTTPOFF">;

@@ -8,7 +8,7 @@ let Remat = true in {
     (seq 0x64, (cat 0b01001, (rex_b $r), 0b00), 0x8B, (cat 0b00, (r_m $r), 0b100), 0x25, (u32 0))>;
 }
 
-def VENEER : Macro<(outs), (ins gotpcrel:$s), (JMPm (RipRelative (gotpcrel $s)))>;
+def VENEER : Macro<(outs), (ins gotpcrel_no_rex:$s), (JMPm (RipRelative (gotpcrel_no_rex $s)))>;
 def InMemory : Linking<[plt32], VENEER, TAIL_JMP>;
 
 def : Pat<(br_table $i, pc32:$table),
