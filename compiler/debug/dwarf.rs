@@ -34,7 +34,7 @@ impl Subject {
 
     pub fn of(symbol: usize) -> Subject {
         let number = (symbol / 2) as u32;
-        if symbol % 2 == 0 { Subject::Code(number) } else { Subject::Variable(GlobalId::from_u32(number)) }
+        if symbol.is_multiple_of(2) { Subject::Code(number) } else { Subject::Variable(GlobalId::from_u32(number)) }
     }
 }
 

@@ -141,7 +141,7 @@ fn put_based(out: &mut Vec<u8>, number: u16, offset: i64) {
 }
 
 fn put_piece(out: &mut Vec<u8>, bits: u64) {
-    if bits % 8 == 0 {
+    if bits.is_multiple_of(8) {
         put(out, DW_OP_piece, Leb128::unsigned(bits / 8));
     } else {
         put(out, DW_OP_bit_piece, Leb128::unsigned(bits));

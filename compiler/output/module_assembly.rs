@@ -22,7 +22,7 @@ fn header(name: &str, letters: Option<&str>) -> Option<SectionHeader<'static>> {
     let usual = [(".text", "ax"), (".data", "aw"), (".rodata", "a")].into_iter().find(|it| name.starts_with(it.0));
     let mut flags = elf::SectionFlags::default();
     for letter in letters.or(usual.map(|usual| usual.1))?.chars() {
-        flags = flags | [elf::SHF_ALLOC, elf::SHF_WRITE, elf::SHF_EXECINSTR]["awx".find(letter)?];
+        flags |= [elf::SHF_ALLOC, elf::SHF_WRITE, elf::SHF_EXECINSTR]["awx".find(letter)?];
     }
     Some(SectionHeader { flags, ..SectionHeader::read_only(Cow::Owned(name.to_owned())) })
 }

@@ -182,7 +182,7 @@ impl Sequencer {
     }
 
     fn spare_slot(&mut self, which: usize, func: &mut Function) -> Slot {
-        let widest = Ty::ALL.iter().map(|ty| ty.bytes() as u32).max().unwrap_or(0);
+        let widest = Ty::ALL.iter().map(|ty| ty.bytes()).max().unwrap_or(0);
         *self.spare_slots[which].get_or_insert_with(|| slots::new_slot(func, widest))
     }
 }

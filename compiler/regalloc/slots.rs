@@ -34,7 +34,7 @@ impl Slots {
             let segments = &values.segments[web.segments.range()];
             let held: u32 = webs.held[web.held.range()].iter().map(|held| held.span.len()).sum();
             if held < segments.iter().map(|segment| segment.span.len()).sum() {
-                self.needy.push((web.ty.bytes() as u32, segments[0].span.start, id));
+                self.needy.push((web.ty.bytes(), segments[0].span.start, id));
             }
         }
         if self.needy.is_empty() {

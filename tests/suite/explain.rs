@@ -21,7 +21,7 @@ document.title = [name.textContent === "<" + "/script><b>", name.childElementCou
 
 #[test]
 fn a_click_follows_a_value_and_names_stay_text() {
-    let workspace = Workspace::new(&cairn::targets()[0]);
+    let workspace = Workspace::new(cairn::targets()[0]);
     workspace.write("in.ll", SOURCE);
     let triple = format!("-mtriple={}", workspace.target.facts.triple);
     workspace.cairn().args(["explain", "in.ll", &triple, "--function=</script><b>", "-o", "page.html"]).succeed();

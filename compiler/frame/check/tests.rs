@@ -56,7 +56,7 @@ fn assert_caught(damage: impl Fn(&mut Allocated), expected: &str) {
 
 #[test]
 fn catches_a_stale_copy_of_a_reference() {
-    assert_caught(|allocated| drop(allocated.after.roots.pop()), "doesn't hold");
+    assert_caught(|allocated| _ = allocated.after.roots.pop(), "doesn't hold");
 }
 
 #[test]

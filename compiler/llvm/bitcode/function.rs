@@ -115,7 +115,7 @@ impl BodyDecoder<'_> {
                 OPERAND_BUNDLE => self.locals.bundles.extend([fields.0.len() as u64].iter().chain(fields.0)),
                 BLOCK_ADDRESS_USERS => fields.0.iter().try_for_each(|&user| self.label_blocks_for(user))?,
                 FIRST_DEBUG_RECORD..=LAST_VARIABLE_RECORD => self.debug_record(record, last)?,
-                FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD => {}
+                code if (FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD).contains(&code) => {}
                 _ if self.body.block.index() >= self.body.func.block_count() => {
                     return Err(malformed("too few blocks"));
                 }

@@ -22,7 +22,7 @@ pub struct Argument {
 impl Argument {
     /// One value, which is aligned to its size.
     pub fn scalar(parts: SmallVec<[Ty; 2]>) -> Argument {
-        let size: u32 = parts.iter().map(|ty| ty.bytes() as u32).sum();
+        let size: u32 = parts.iter().map(|ty| ty.bytes()).sum();
         Argument { parts, align: size.next_power_of_two().min(16), ..Argument::default() }
     }
 }
@@ -119,7 +119,7 @@ impl Assigner {
                 self.places.push(Place::Stack(end));
                 self.uses_stack = true;
             }
-            end += ty.bytes() as u32;
+            end += ty.bytes();
         }
         self.stack_offset = end.next_multiple_of(WORD);
     }
@@ -149,7 +149,7 @@ impl Assigner {
     }
 
     fn take_by_offset(&mut self, registers: &[PReg], parts: &[Ty], start: u32, placed: usize) {
-        let size = parts[placed].bytes() as u32;
+        let size = parts[placed].bytes();
         for offset in (placed..parts.len()).map(|index| start + index as u32 * size) {
             self.places.push(match registers.get((offset / WORD) as usize..) {
                 Some(&[low, high, ..]) if size > WORD => Place::Pair(low, high),

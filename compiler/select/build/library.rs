@@ -16,7 +16,7 @@ impl Builder<'_> {
 
     /// Calls a C function that has one register for each argument.
     pub fn call_library(&mut self, name: &str, operands: &[Id], results: &[Ty]) -> Parts {
-        let arguments: SmallVec<[_; 4]> = operands.iter().map(|operand| std::slice::from_ref(operand)).collect();
+        let arguments: SmallVec<[_; 4]> = operands.iter().map(std::slice::from_ref).collect();
         self.call_library_with(name, &arguments, results)
     }
 

@@ -11,7 +11,7 @@ const MAX_INLINE_ACCESSES: u64 = 8;
 /// The sizes and offsets of the fewest accesses that cover `bytes`. The last may overlap the one before.
 pub fn chunks(bytes: u64, widest: u64) -> impl Iterator<Item = (u64, i64)> {
     let size = widest.min(1 << bytes.max(1).ilog2());
-    let tail = (bytes % size != 0).then(|| (bytes % size).next_power_of_two());
+    let tail = (!bytes.is_multiple_of(size)).then(|| (bytes % size).next_power_of_two());
     (0..bytes / size)
         .map(move |index| (size, (index * size) as i64))
         .chain(tail.map(|tail| (tail, (bytes - tail) as i64)))
@@ -50,7 +50,7 @@ impl Builder<'_> {
     /// Loads an integer of 1 to 8 bytes, zero-extended to `ty`.
     pub fn load_bytes(&mut self, ty: Ty, address: Id, bytes: u32, volatile: bool) -> Id {
         let op = match bytes {
-            _ if bytes == ty.bytes() as u32 => Op::Load,
+            _ if bytes == ty.bytes() => Op::Load,
             1 => Op::Zload8,
             2 => Op::Zload16,
             4 => Op::Zload32,

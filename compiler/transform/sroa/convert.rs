@@ -15,8 +15,8 @@ fn as_lane(whole: Type, part: Type, offset: u64) -> Option<(Type, u32)> {
     let element = if part.is_float() { part } else { Type::int(bits) };
     let fits = whole.is_vector()
         && matches!(bits, 8 | 16 | 32 | 64)
-        && whole.bits() % bits == 0
-        && offset * 8 % u64::from(bits) == 0;
+        && whole.bits().is_multiple_of(bits)
+        && (offset * 8).is_multiple_of(u64::from(bits));
     fits.then(|| Some((Type::vector(element, whole.bits() / bits)?, offset as u32 * 8 / bits)))?
 }
 

@@ -32,7 +32,10 @@ impl Thread {
 
 /// Moves every object by 1000.
 extern "C-unwind" fn collect(thread: &Thread) -> i64 {
-    thread.walk(|frame| ControlFlow::Continue(frame.update_roots(|object| object + 1000).unwrap()));
+    thread.walk(|frame| {
+        frame.update_roots(|object| object + 1000).unwrap();
+        ControlFlow::Continue(())
+    });
     0
 }
 

@@ -276,7 +276,7 @@ impl Chain<'_> {
     fn reinterpret(&mut self, value: &Value) -> Value {
         let total = value.shape.count() * value.shape.bits;
         let bits = pick(self.rng, &[1, 8, 16, 32, 64]);
-        if total % bits == 0 && total / bits <= 32 && self.rng.bool() {
+        if total.is_multiple_of(bits) && total / bits <= 32 && self.rng.bool() {
             return self.cast("bitcast", value, value.shape.integers(bits).with_lanes(total / bits));
         }
         if total > 256 {
@@ -307,11 +307,11 @@ impl Chain<'_> {
                 let operation = if shape.bits == 32 { "fpext" } else { "fptrunc" };
                 self.cast(operation, value, Shape { bits: 96 - shape.bits, ..shape })
             }
-            _ => self.to_integers(value),
+            _ => self.integers_from(value),
         }
     }
 
-    fn to_integers(&mut self, value: &Value) -> Value {
+    fn integers_from(&mut self, value: &Value) -> Value {
         let (shape, bits, is_signed) = (value.shape, pick(self.rng, &[8, 16, 32, 64]), self.rng.bool());
         let magnitude = self.intrinsic("fabs", shape, &[value]);
         let limit = shape.splat(format!("{}.0", 1u128 << (bits - u32::from(is_signed))));

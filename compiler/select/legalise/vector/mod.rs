@@ -106,7 +106,7 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn load_vector(&mut self, ty: Type, address: Id, volatile: bool) -> Parts {
-        if ty.scalar_bits() % 8 != 0 {
+        if !ty.scalar_bits().is_multiple_of(8) {
             let whole = Type::int(ty.bits());
             let bits = self.load_scalar(whole, address, volatile);
             return self.cast_bits(whole, ty, &bits);
@@ -121,7 +121,7 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn store_vector(&mut self, ty: Type, parts: &[Id], address: Id) {
-        if ty.scalar_bits() % 8 != 0 {
+        if !ty.scalar_bits().is_multiple_of(8) {
             let whole = Type::int(ty.bits());
             let bits = self.cast_bits(ty, whole, parts);
             return self.store_scalar(whole, &bits, address);
