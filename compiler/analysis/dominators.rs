@@ -156,14 +156,4 @@ impl Dominators {
         let TreeNode { first, size, .. } = self.nodes[node as usize];
         &self.preorder[first as usize..][..size as usize]
     }
-
-    /// The nodes that a reachable node immediately dominates.
-    pub fn children(&self, node: Node) -> impl Iterator<Item = Node> {
-        let mut rest = &self.subtree(node)[1..];
-        std::iter::from_fn(move || {
-            let &child = rest.first()?;
-            rest = &rest[self.nodes[child as usize].size as usize..];
-            Some(child)
-        })
-    }
 }

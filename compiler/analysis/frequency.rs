@@ -107,11 +107,6 @@ impl Frequencies {
         self.frequencies[node as usize]
     }
 
-    #[inline]
-    pub fn of_edge(&self, graph: &Graph, edge: Edge) -> f32 {
-        self.of(graph.source(edge)) * graph.probability(edge)
-    }
-
     /// Every node's frequency, indexed by node.
     #[inline]
     pub fn all(&self) -> &[f32] {

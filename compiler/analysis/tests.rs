@@ -40,7 +40,8 @@ fn a_dominator_lies_on_every_path() {
         let nodes = graph.reverse_postorder();
         for (a, b) in nodes.iter().flat_map(|&a| nodes.iter().map(move |&b| (a, b))) {
             assert_eq!(dominators.dominates(a, b), !reaches(&graph, 0, b, |node| node != a));
-            assert_eq!(dominators.children(a).any(|child| child == b), dominators.immediate_dominator(b) == Some(a));
+            let is_parent = dominators.dominates(a, b) && dominators.depth(b) == dominators.depth(a) + 1;
+            assert_eq!(dominators.immediate_dominator(b) == Some(a), is_parent);
             let common = nodes.iter().copied().filter(|&c| dominators.dominates(c, a) && dominators.dominates(c, b));
             assert_eq!(Some(dominators.common_dominator(a, b)), common.max_by_key(|&c| dominators.depth(c)));
         }
@@ -71,7 +72,11 @@ fn frequencies_conserve_flow() {
             continue;
         }
         for &node in graph.reverse_postorder() {
-            let entering: f32 = graph.incoming(node).iter().map(|&edge| frequencies.of_edge(&graph, edge)).sum();
+            let entering: f32 = graph
+                .incoming(node)
+                .iter()
+                .map(|&edge| frequencies.of(graph.source(edge)) * graph.probability(edge))
+                .sum();
             let expected = entering + f32::from(node == 0);
             assert!((frequencies.of(node) / expected - 1.0).abs() < 1e-3);
         }

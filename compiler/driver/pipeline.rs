@@ -310,7 +310,13 @@ impl Context {
     }
 
     fn lay_out_frame(&mut self, job: &Job<'_>) -> Result<()> {
-        self.frame.lay_out(&mut self.mir, &FrameOptions::of(job.module, job.target, job.id)?)
+        let options = FrameOptions::of(job.module, job.target, job.id)?;
+        // The walker finds a caller by its return address, which it would have to strip first.
+        let is_compact = job.options.stack_map_format == output::StackMapFormat::Compact;
+        if options.signing.is_some() && is_compact && self.mir.sites.values().any(mir::Site::is_safepoint) {
+            return Err(Error::new("compact stack maps can't describe a frame whose return address is signed"));
+        }
+        self.frame.lay_out(&mut self.mir, &options)
     }
 
     fn emit(&mut self, job: &Job<'_>) -> Result<()> {

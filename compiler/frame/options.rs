@@ -23,6 +23,9 @@ const REFUSED_STRINGS: [&str; 7] = [
     "zero-call-used-regs",
 ];
 
+/// The starts of features that change the convention or harden the code, where others only add instructions.
+const REFUSED_FEATURES: [&str; 6] = ["+call-saved-", "+harden-sls", "+lvi-", "+reserve-", "+retpoline", "+soft-float"];
+
 #[derive(Clone, Copy, Default)]
 pub struct FrameOptions {
     pub is_naked: bool,
@@ -52,6 +55,10 @@ impl FrameOptions {
 }
 
 fn refuse_unsupported(attrs: &FnAttrs) -> Result<()> {
+    let mut features = attrs.string("target-features").unwrap_or_default().split(',');
+    if let Some(name) = features.find(|name| REFUSED_FEATURES.iter().any(|start| name.starts_with(start))) {
+        return Err(Error::new(format!("the feature `{name}` is not supported")));
+    }
     let is_refused =
         |(key, value): &(&str, &str)| REFUSED_STRINGS.contains(key) && !["0", "false", "skip"].contains(value);
     let flag = REFUSED_FLAGS.into_iter().find(|&(flag, _)| attrs.has(flag)).map(|(_, name)| name);

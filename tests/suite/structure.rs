@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::support::repository;
 
 /// A folder of `compiler/` imports only from those before it.
-const FOLDERS: [&str; 17] = [
+const FOLDERS: [&str; 19] = [
     "ir",
     "analysis",
     "target",
@@ -18,7 +18,9 @@ const FOLDERS: [&str; 17] = [
     "optimise",
     "regalloc",
     "frame",
+    "debug",
     "emit",
+    "explain",
     "output",
     "jit",
     "driver",
