@@ -17,14 +17,15 @@ pub mod analysis;
 mod api;
 #[doc(hidden)]
 pub mod asm;
+#[doc(hidden)]
 pub mod debug;
 mod driver;
 #[doc(hidden)]
 pub mod emit;
 #[doc(hidden)]
 pub mod error;
-#[doc(hidden)]
 mod explain;
+#[doc(hidden)]
 pub mod frame;
 #[doc(hidden)]
 pub mod ir;
