@@ -1,15 +1,10 @@
-#!/usr/bin/env python3
-"""Measures what safepoints cost, beside LLVM: compile time, the size of the maps, and walking a frame."""
+"""Measures the size of stack maps where LLVM's grow with the square, and the time to walk a frame."""
 
-import argparse
-import resource
-import subprocess
-import tempfile
-from pathlib import Path
+from features import ROOT, Job, Tools, safepoints
+from measure import cost_of, cost_of_all, run, section_bytes
+from programs import GC, REFERENCE
 
-ROOT = Path(__file__).resolve().parent.parent
-REFERENCE = "ptr addrspace(1)"
-GC = 'gc "statepoint-example"'
+FORMATS = ("llvm", "compact")
 REFERENCES = 400
 DEPTH = 1000
 
@@ -34,62 +29,31 @@ def deep_stack() -> str:
     return "declare void @innermost()\n" + "".join(functions)
 
 
-def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+def measure_compilation(job: Job) -> None:
+    job.file.write_text(many_references())
+    llvm_time = cost_of_all(safepoints(job).llvm).seconds
+    size = section_bytes(job.output("llc.o"), "stackmaps")
+    print(f"\n{REFERENCES} references across {2 * REFERENCES} calls")
+    print(f"  {'opt-22 and llc-22':<20}{llvm_time * 1e3:9.1f} ms{'':8}{size:10} bytes of maps")
+    for name in FORMATS:
+        time = cost_of(job.cairn(f"--stackmap-format={name}")).seconds
+        size = section_bytes(job.output("cairn.o"), "stackmaps")
+        print(f"  {'cairn, ' + name:<20}{time * 1e3:9.1f} ms{llvm_time / time:7.0f}x{size:10} bytes of maps")
 
 
-def cpu_seconds(repeats: int, *command: str | Path) -> float:
-    """The least processor time of several runs."""
-
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    def once() -> float:
-        before = used()
-        run(*command)
-        return used() - before
-
-    return min(once() for _ in range(repeats))
-
-
-def map_bytes(file: Path) -> int:
-    rows = (line.split() for line in run("llvm-size-22", "-A", file).splitlines())
-    return sum(int(row[1]) for row in rows if row and "stackmaps" in row[0])
-
-
-def measure_compilation(cairn: Path, folder: Path) -> None:
-    source, explicit, out = folder / "many.ll", folder / "explicit.bc", folder / "many.o"
-    source.write_text(many_references())
-    llvm_time = cpu_seconds(2, "opt-22", "-passes=rewrite-statepoints-for-gc", source, "-o", explicit)
-    llvm_time += cpu_seconds(2, "llc-22", "-O2", "-filetype=obj", explicit, "-o", out)
-    print(f"{REFERENCES} references across {2 * REFERENCES} calls")
-    print(f"  {'opt-22 and llc-22':<20}{llvm_time * 1e3:9.1f} ms{'':8}{map_bytes(out):10} bytes of maps")
-    for name in ("llvm", "compact"):
-        time = cpu_seconds(20, cairn, f"--stackmap-format={name}", source, "-o", out)
-        print(f"  {'cairn, ' + name:<20}{time * 1e3:9.1f} ms{llvm_time / time:7.0f}x{map_bytes(out):10} bytes of maps")
-
-
-def measure_walk(cairn: Path, folder: Path) -> None:
-    source, out, program = folder / "deep.ll", folder / "deep.o", folder / "walk"
-    source.write_text(deep_stack())
-    library = run(ROOT / "tools/build-runtime").strip()
-    print(f"one of {DEPTH} frames, in nanoseconds    walk  with roots  _Unwind_Backtrace")
-    for name in ("llvm", "compact"):
-        run(cairn, f"--stackmap-format={name}", source, "-o", out)
-        run("cc", "-O2", f"-I{ROOT}/runtime/include", ROOT / "benches/walk.c", out, library, "-o", program)
+def measure_walk(job: Job) -> None:
+    job.file.write_text(deep_stack())
+    library, program = run(ROOT / "tools/build-runtime").strip(), job.output("walk")
+    print(f"\none of {DEPTH} frames, in nanoseconds    walk  with roots  _Unwind_Backtrace")
+    for name in FORMATS:
+        run(*job.cairn(f"--stackmap-format={name}"))
+        files = (ROOT / "benches/walk.c", job.output("cairn.o"), library)
+        run("cc", "-O2", f"-I{ROOT}/runtime/include", *files, "-o", program)
         walk, with_roots, unwinder = map(float, run(program).split())
         print(f"  {name:<32}{walk:7.1f}{with_roots:12.1f}{unwinder:19.1f}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cairn", type=Path, default=ROOT / "target/release/cairn", help="the compiler to measure")
-    cairn = parser.parse_args().cairn.resolve()
-    with tempfile.TemporaryDirectory() as folder:
-        measure_compilation(cairn, Path(folder))
-        measure_walk(cairn, Path(folder))
-
-
-if __name__ == "__main__":
-    main()
+def report(tools: Tools, host: str) -> None:
+    job = Job(tools, host, tools.folder / "maps.ll")
+    measure_compilation(job)
+    measure_walk(job)
