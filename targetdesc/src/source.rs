@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use indexmap::IndexMap;
 
+const LONGEST_SUGGESTION: usize = 80;
+
 /// A range of bytes in one of the [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -121,8 +123,12 @@ impl Mistake {
 
     /// Offers the candidate that `written` is most likely a misspelling of.
     pub fn suggest<S: AsRef<str>>(self, written: &str, candidates: impl IntoIterator<Item = S>) -> Mistake {
+        // Comparing takes time in the square of the length.
+        if written.len() > LONGEST_SUGGESTION {
+            return self;
+        }
         let distance = |name: &S| strsim::damerau_levenshtein(&written.to_lowercase(), &name.as_ref().to_lowercase());
-        match candidates.into_iter().min_by_key(distance) {
+        match candidates.into_iter().filter(|name| name.as_ref().len() <= LONGEST_SUGGESTION).min_by_key(distance) {
             Some(name) if distance(&name) <= written.len().div_ceil(3) => {
                 self.help(format!("did you mean `{}`?", name.as_ref()))
             }

@@ -2,16 +2,19 @@
 
 use std::rc::Rc;
 
+use super::limits::MAX_SIZE;
 use super::scope::{Evaluator, Scope};
 use super::syntax::{Expr, ExprKind, Name, Range, Type};
 use super::{Dag, DagItem, Text, Value};
 use crate::source::{Mistake, Result, Span, Stop, fail};
 
-/// The longest range of numbers. A longer one is a slip, and would only exhaust memory.
-pub const MAX_RANGE: u64 = 1 << 20;
-
 impl Evaluator<'_> {
     pub fn value(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
+        let value = self.nested(expr.span, |this| this.compute(expr, scope))?;
+        self.admit(value, expr.span)
+    }
+
+    fn compute(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
         match &expr.kind {
             ExprKind::Literal(value) => Ok(value.clone()),
             ExprKind::Name(name) => self.lookup(name, expr.span, scope),
@@ -162,9 +165,10 @@ impl Evaluator<'_> {
         for range in ranges {
             let first = self.int(&range.first, scope)?;
             let last = range.last.as_ref().map_or(Ok(first), |last| self.int(last, scope))?;
-            if first.abs_diff(last) > MAX_RANGE {
+            if first.abs_diff(last) > MAX_SIZE as u64 {
                 return fail(range.first.span, "this range is too long");
             }
+            self.spend(first.abs_diff(last) as usize, range.first.span)?;
             let steps = 0..=first.abs_diff(last).cast_signed();
             numbers.extend(steps.map(|step| (first + step * (last - first).signum(), range.first.span)));
         }

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
+use super::limits::{MAX_TEMPLATE_DEPTH, STEPS_PER_DEFINITION};
 use super::scope::{Class, Closure, Draft, Evaluator, Lazy, Let, Scope, Slot};
 use super::syntax::{Assertion, Assignment, BodyItem, Declaration, ExprKind, Parent, Type};
 use super::{Field, Map, Record, RecordId, Text, Value};
 use crate::source::{Mistake, Result, Span, Stop, fail};
-
-/// How deeply templates may instantiate each other. Recursion that never ends stops here, not at the stack's end.
-pub const MAX_DEPTH: usize = 100;
 
 impl Evaluator<'_> {
     pub fn anonymous_name(&mut self) -> Text {
@@ -23,13 +21,14 @@ impl Evaluator<'_> {
         places: Vec<Span>,
         fill: impl FnOnce(&mut Self, usize) -> Result<()>,
     ) -> Result<RecordId> {
+        self.spend(STEPS_PER_DEFINITION, places[0])?;
         let is_anonymous = name.is_none();
         let name = name.unwrap_or_else(|| self.anonymous_name());
         if let Some(earlier) = self.records.find(&name) {
             let mistake = Mistake::at(places[0], format!("`{name}` is defined twice"));
             return Err(mistake.note(self.records[earlier].places[0], "first defined here").into());
         }
-        if self.drafts.len() >= MAX_DEPTH {
+        if self.drafts.len() >= MAX_TEMPLATE_DEPTH {
             return fail(places[0], "this class instantiates itself without end");
         }
         let id = self.records.add(Record { name, is_anonymous, places, classes: Vec::new(), fields: Map::default() });
@@ -174,7 +173,7 @@ impl Evaluator<'_> {
         let mut caller = caller.clone();
         caller.declared_fields = self.drafts[draft].slots.len();
         let scope = self.bind_arguments(&class, parent, &caller, inner)?;
-        self.apply_class(&class, scope, draft)
+        self.nested(parent.name.span, |this| this.apply_class(&class, scope, draft))
     }
 
     fn apply_class(&mut self, class: &Class, scope: Scope, draft: usize) -> Result<()> {
@@ -202,6 +201,7 @@ impl Evaluator<'_> {
     }
 
     fn declare(&mut self, field: &Declaration, scope: &Scope, draft: usize) -> Result<()> {
+        self.spend(STEPS_PER_DEFINITION, field.name.span)?;
         let value = match &field.value {
             Some(value) => Lazy::new(value, scope, Some(&field.ty)),
             None => Lazy::ready(self.convert(&Value::Unset, &field.ty, field.name.span)?, field.name.span),

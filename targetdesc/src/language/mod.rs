@@ -6,6 +6,7 @@
 mod expression;
 mod instantiate;
 mod json;
+mod limits;
 mod operators;
 mod parse;
 mod records;

@@ -4,7 +4,9 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::expression::MAX_RANGE;
+use rustc_hash::FxHashSet;
+
+use super::limits::MAX_SIZE;
 use super::scope::{Evaluator, Scope};
 use super::syntax::{Expr, ExprKind, Name, Type};
 use super::{Dag, DagItem, Text, Value};
@@ -147,7 +149,7 @@ fn arithmetic(name: &str, values: &[Value]) -> Option<Value> {
 fn range(start: i64, end: i64, step: i64) -> Option<Value> {
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let numbers = numbers.take_while(|&number| if step > 0 { number < end } else { number > end });
-    (start.abs_diff(end).checked_div(step.unsigned_abs())? <= MAX_RANGE)
+    (start.abs_diff(end).checked_div(step.unsigned_abs())? <= MAX_SIZE as u64)
         .then(|| Value::List(numbers.map(Value::Int).collect()))
 }
 
@@ -193,11 +195,12 @@ fn on_lists(name: &str, values: &[Value]) -> Option<Value> {
         ("!listconcat", [_, _, ..]) => concatenate(values),
         ("!listflatten", [whole @ Value::List(lists)]) => concatenate(lists).or_else(|| Some(whole.clone())),
         ("!listremove", [Value::List(list), Value::List(unwanted)]) => {
+            let unwanted: FxHashSet<&Value> = unwanted.iter().collect();
             Some(Value::List(list.iter().filter(|element| !unwanted.contains(element)).cloned().collect()))
         }
         ("!listsplat", [value, count]) => {
-            let count = u64::try_from(count.as_int()?).ok().filter(|&count| count <= MAX_RANGE)?;
-            Some(Value::List(vec![value.clone(); count as usize].into()))
+            let count = usize::try_from(count.as_int()?).ok().filter(|&count| count <= MAX_SIZE)?;
+            Some(Value::List(vec![value.clone(); count].into()))
         }
         _ => None,
     }
@@ -209,13 +212,17 @@ fn on_strings(name: &str, values: &[Value]) -> Option<Value> {
         ("!strconcat", [_, _, ..]) => {
             values.iter().map(|value| value.as_text().map(|text| &**text)).collect::<Option<_>>()?
         }
-        ("!interleave", [Value::List(list), Value::String(separator)]) => {
+        ("!interleave", [Value::List(list), Value::String(separator)]) if list.len() * separator.len() <= MAX_SIZE => {
             let spell = |value: &Value| value.as_text().map(Text::to_string).or(value.as_int().map(|n| n.to_string()));
             list.iter().map(spell).collect::<Option<Vec<_>>>()?.join(separator)
         }
         ("!tolower", [Value::String(text)]) => text.to_ascii_lowercase(),
         ("!toupper", [Value::String(text)]) => text.to_ascii_uppercase(),
-        ("!subst", [Value::String(old), Value::String(new), Value::String(text)]) => text.replace(&**old, new),
+        ("!subst", [Value::String(old), Value::String(new), Value::String(text)])
+            if text.matches(&**old).count() * new.len() <= MAX_SIZE =>
+        {
+            text.replace(&**old, new)
+        }
         ("!subst", [old @ Value::Record(_), new, value]) => {
             return Some(if value == old { new } else { value }.clone());
         }

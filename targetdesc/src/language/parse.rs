@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::Pairs;
+use pest::{Parser, Token};
 
+use super::limits::{MAX_BITS, MAX_NESTING};
 use super::syntax::*;
 use super::{Text, Value};
 use crate::source::{Mistake, Span};
@@ -17,17 +19,44 @@ type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 pub fn parse(file: u32, text: &str) -> Result<Vec<Statement>, Mistake> {
     let mut pairs = Grammar::parse(Rule::file, text).map_err(|error| syntax_error(file, text, &error))?;
+    check_nesting(file, &pairs)?;
     let mut builder = TreeBuilder { file, mistake: None };
     let statements = pairs.next().map_or_else(Vec::new, |root| builder.block(root));
     builder.mistake.map_or(Ok(statements), Err)
 }
 
+fn too_deep(file: u32, position: usize) -> Mistake {
+    let span = Span { file, start: position as u32, end: position as u32 };
+    Mistake::at(span, format!("this is nested more than {MAX_NESTING} levels deep"))
+}
+
+/// What follows recurses over the tree, in which each suffix of a value is a level too.
+fn check_nesting(file: u32, pairs: &Pairs<'_, Rule>) -> Result<(), Mistake> {
+    let (mut depth, mut outer_depths) = (0, Vec::new());
+    for token in pairs.clone().tokens() {
+        match token {
+            Token::Start { rule, pos } => {
+                depth += usize::from(matches!(rule, Rule::member | Rule::bit_ranges | Rule::elements | Rule::string));
+                outer_depths.push(depth);
+                depth += usize::from(matches!(
+                    rule,
+                    Rule::statement | Rule::value | Rule::def_name | Rule::type_name | Rule::dag_head
+                ));
+                if depth > MAX_NESTING {
+                    return Err(too_deep(file, pos.pos()));
+                }
+            }
+            Token::End { .. } => depth = outer_depths.pop().unwrap_or_default(),
+        }
+    }
+    Ok(())
+}
+
 fn syntax_error(file: u32, text: &str, error: &pest::error::Error<Rule>) -> Mistake {
     let (InputLocation::Pos(start) | InputLocation::Span((start, _))) = error.location;
-    let mut expected = indexmap::IndexSet::new();
-    if let ErrorVariant::ParsingError { positives, .. } = &error.variant {
-        expected.extend(positives.iter().filter_map(|&rule| describe(rule)));
-    }
+    // pest's only other error is that it is running out of stack.
+    let ErrorVariant::ParsingError { positives, .. } = &error.variant else { return too_deep(file, start) };
+    let expected: indexmap::IndexSet<_> = positives.iter().filter_map(|&rule| describe(rule)).collect();
     let rest = &text[start..];
     let word = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
     let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
@@ -224,7 +253,7 @@ impl TreeBuilder {
     fn type_name(&mut self, pair: Pair) -> Type {
         let inner = Parts::of(pair).required();
         match (inner.as_rule(), inner.as_str()) {
-            (Rule::bits_type, _) => Type::Bits(self.integer(&Parts::of(inner).required()).clamp(0, 1 << 16) as usize),
+            (Rule::bits_type, _) => Type::Bits(self.width(&Parts::of(inner).required())),
             (Rule::list_type, _) => Type::List(Box::new(self.type_name(Parts::of(inner).required()))),
             (_, "bit") => Type::Bit,
             (_, "int") => Type::Int,
@@ -232,6 +261,13 @@ impl TreeBuilder {
             (_, "dag") => Type::Dag,
             (_, class) => Type::Class(class.into()),
         }
+    }
+
+    fn width(&mut self, pair: &Pair) -> usize {
+        usize::try_from(self.integer(pair)).ok().filter(|&width| width <= MAX_BITS).unwrap_or_else(|| {
+            self.mistake = Some(Mistake::at(self.span(pair), format!("a width is from 0 to {MAX_BITS}")));
+            0
+        })
     }
 
     fn integer(&mut self, pair: &Pair) -> i64 {

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::limits::Usage;
 use super::syntax::{Assertion, Assignment, BodyItem, Expr, ExprKind, Name, Statement, Template, Type};
 use super::{Map, RecordId, Records, Text, Value};
 use crate::source::{Mistake, Result, Sources, Span, Stop, fail};
@@ -114,6 +115,7 @@ pub struct Evaluator<'a> {
     pub broken: Map<RecordId, ()>,
     pub anonymous_count: usize,
     pub mistakes: Vec<Mistake>,
+    pub usage: Usage,
 }
 
 impl Evaluator<'_> {
@@ -135,7 +137,7 @@ impl Evaluator<'_> {
 
     pub fn convert(&self, value: &Value, ty: &Type, span: Span) -> Result<Value> {
         if let Some(converted) = self.records.convert(value, ty) {
-            return Ok(converted);
+            return self.admit(converted, span);
         }
         if let (Value::List(elements), Type::List(ty)) = (value, ty) {
             elements.iter().try_for_each(|element| self.convert(element, ty, span).map(drop))?;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::instantiate::MAX_DEPTH;
+use indexmap::IndexSet;
+
+use super::limits::{MAX_TEMPLATE_DEPTH, STEPS_PER_DEFINITION, Usage};
 use super::records::ClassInfo;
 use super::scope::{Class, Closure, Evaluator, Lazy, Let, Scope};
 use super::syntax::{BodyItem, Definition, Expr, ExprKind, Name, Parent, Range, Statement, Template, Type};
@@ -28,6 +30,7 @@ pub fn evaluate(
         broken: Map::default(),
         anonymous_count: 0,
         mistakes: Vec::new(),
+        usage: Usage::default(),
     };
     match evaluator.read(root) {
         Ok(statements) => evaluator.run(&statements, &mut Context::default()),
@@ -110,10 +113,21 @@ impl Evaluator<'_> {
 
     fn run(&mut self, statements: &[Statement], context: &mut Context) {
         for statement in statements {
+            if self.is_exhausted() {
+                return;
+            }
             if let Err(Stop(Some(mistake))) = self.statement(statement, context) {
                 self.mistakes.push(*mistake);
             }
         }
+    }
+
+    fn run_body(&mut self, body: &[Statement], mut context: Context, span: Span) -> Result<()> {
+        self.spend(STEPS_PER_DEFINITION, span)?;
+        self.nested(span, |this| {
+            this.run(body, &mut context);
+            Ok(())
+        })
     }
 
     fn statement(&mut self, statement: &Statement, context: &mut Context) -> Result<()> {
@@ -132,18 +146,18 @@ impl Evaluator<'_> {
             Statement::Let(assignments, body) => {
                 let mut inner = context.nested();
                 inner.lets.extend(assignments.iter().map(|assignment| (assignment.clone(), context.scope.clone())));
-                self.run(body, &mut inner);
+                self.run_body(body, inner, assignments[0].name.span)?;
             }
             Statement::Foreach(name, ranges, body) => {
                 let deferred = self.deferred(context);
                 for value in self.iteration(ranges, &context.scope)? {
                     let scope = deferred.scope.with(&name.text, value, ranges[0].first.span);
-                    self.run(body, &mut Context { scope, ..deferred.clone() });
+                    self.run_body(body, Context { scope, ..deferred.clone() }, name.span)?;
                 }
             }
             Statement::If(condition, then, otherwise) => {
                 let body = if self.int(condition, &context.scope)? != 0 { then } else { otherwise };
-                self.run(body, &mut self.deferred(context));
+                self.run_body(body, self.deferred(context), condition.span)?;
             }
             Statement::Assert(assertion) => self.check(assertion, &context.scope)?,
         }
@@ -204,8 +218,13 @@ impl Evaluator<'_> {
     }
 
     fn derives_from(&self, class: &Text, base: &Text) -> bool {
-        let parents = self.classes.get(class).map_or(&[][..], |class| &class.syntax.parents);
-        class == base || parents.iter().any(|parent| self.derives_from(&parent.name.text, base))
+        let (mut ancestors, mut next) = (IndexSet::from([class]), 0);
+        while let Some(&name) = ancestors.get_index(next) {
+            let parents = self.classes.get(name).map_or(&[][..], |class| &class.syntax.parents);
+            ancestors.extend(parents.iter().map(|parent| &parent.name.text));
+            next += 1;
+        }
+        ancestors.contains(base)
     }
 
     fn define_class(&mut self, class: &Rc<Template<BodyItem>>, context: &Context) -> Result<()> {
@@ -218,7 +237,10 @@ impl Evaluator<'_> {
         }
         let mut fields = Map::default();
         for parent in &class.parents {
-            if self.derives_from(&parent.name.text, &class.name.text) {
+            let is_announced = self.classes.contains_key(&class.name.text);
+            if parent.name.text == class.name.text
+                || is_announced && self.derives_from(&parent.name.text, &class.name.text)
+            {
                 return fail(parent.name.span, "a class cannot inherit from itself");
             }
             fields.extend(self.class(&parent.name)?.fields.clone());
@@ -271,7 +293,7 @@ impl Evaluator<'_> {
             Some(name) => name,
             None => format!("{}{}", context.expansion.as_ref().map_or("", |e| &e.name), self.anonymous_name()).into(),
         };
-        if context.expansions().count() >= MAX_DEPTH {
+        if context.expansions().count() >= MAX_TEMPLATE_DEPTH {
             return fail(defm.span, "this multiclass expands itself without end");
         }
         let is_class = |parent: &Parent| self.classes.contains_key(&parent.name.text);
@@ -296,11 +318,10 @@ impl Evaluator<'_> {
             if self.multiclasses.get_index_of(&inherited.name.text) >= self.multiclasses.get_index_of(&name.text) {
                 return fail(inherited.name.span, format!("`{}` is not defined yet", inherited.name.text));
             }
-            self.expand(inherited, &scope, expansion)?;
+            self.nested(inherited.name.span, |this| this.expand(inherited, &scope, expansion))?;
         }
-        let mut context =
+        let context =
             Context { scope, lets: multiclass.lets.clone(), expansion: Some(expansion.clone()), is_nested: true };
-        self.run(&multiclass.syntax.body, &mut context);
-        Ok(())
+        self.run_body(&multiclass.syntax.body, context, name.span)
     }
 }

@@ -12,8 +12,15 @@ const CODE_FIELDS: [(&str, &str); 5] =
 const NUMBER_TYPES: [&str; 14] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64"];
 
+/// syn recurses without a limit, so these keep its stack in bounds.
+const MAX_CODE_BYTES: usize = 1000;
+const MAX_BRACKETS: usize = 50;
+
 /// The statements of a block, or what is wrong with it.
 pub fn parse_code(text: &str) -> std::result::Result<syn::Block, String> {
+    if text.len() > MAX_CODE_BYTES || text.matches(['(', '[', '{']).count() > MAX_BRACKETS {
+        return Err(format!("a code block has at most {MAX_CODE_BYTES} bytes and {MAX_BRACKETS} pairs of brackets"));
+    }
     syn::parse_str(&format!("{{ {text}\n}}")).map_err(|error| format!("this is not a Rust expression: {error}"))
 }
 
