@@ -15,6 +15,12 @@ pub struct Span(pub u32);
 impl Span {
     /// The place of what has no text: bitcode, and whatever the API or a pass builds.
     pub const NONE: Span = Span(u32::MAX);
+
+    fn line_and_column(self, source: &[u8]) -> Option<(usize, usize)> {
+        let before = source.get(..self.0 as usize).filter(|_| self != Span::NONE)?;
+        let column = String::from_utf8_lossy(&before[line_start(before)..]).chars().count() + 1;
+        Some((memchr::memchr_iter(b'\n', before).count() + 1, column))
+    }
 }
 
 impl Default for Span {
@@ -32,6 +38,7 @@ struct Details {
     message: String,
     help: Option<String>,
     span: Span,
+    line_and_column: Option<(usize, usize)>,
     function: Option<String>,
 }
 
@@ -48,7 +55,7 @@ impl Error {
     /// An error at a place in the input.
     #[cold]
     pub fn at(span: Span, message: impl Into<String>) -> Self {
-        Error(Box::new(Details { message: message.into(), help: None, span, function: None }))
+        Error(Box::new(Details { message: message.into(), help: None, span, line_and_column: None, function: None }))
     }
 
     /// Adds advice on what to do.
@@ -74,6 +81,18 @@ impl Error {
         self
     }
 
+    /// Works the line and column out, while the input is at hand.
+    #[must_use]
+    pub(crate) fn within(mut self, source: &[u8]) -> Self {
+        self.0.line_and_column = self.0.span.line_and_column(source);
+        self
+    }
+
+    /// Where the fault is in LLVM text, counted from one.
+    pub fn line_and_column(&self) -> Option<(usize, usize)> {
+        self.0.line_and_column
+    }
+
     /// The cause, without place or advice.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -86,14 +105,12 @@ impl Error {
 
     /// Formats the error as `FILE:LINE:COLUMN: error: ...` with an excerpt of `source`. There is no final newline.
     pub fn render(&self, file: &str, source: &[u8]) -> String {
-        let offset = self.0.span.0 as usize;
-        if self.0.span == Span::NONE || offset > source.len() {
+        let Some((line, column)) = self.0.span.line_and_column(source) else {
             return format!("{file}: error: {self}");
-        }
-        let start = memchr::memrchr(b'\n', &source[..offset]).map_or(0, |newline| newline + 1);
+        };
+        let offset = self.0.span.0 as usize;
+        let start = line_start(&source[..offset]);
         let end = memchr::memchr(b'\n', &source[offset..]).map_or(source.len(), |newline| offset + newline);
-        let line = memchr::memchr_iter(b'\n', &source[..start]).count() + 1;
-        let column = String::from_utf8_lossy(&source[start..offset]).chars().count() + 1;
         let before = printable(&source[start.max(offset.saturating_sub(EXCERPT_REACH))..offset]);
         let after = printable(source[offset..end.min(offset + EXCERPT_REACH)].trim_ascii_end());
         let indent = " ".repeat(before.chars().count());
@@ -105,6 +122,11 @@ impl Error {
     }
 }
 
+/// The offset of the last line of some text.
+fn line_start(text: &[u8]) -> usize {
+    memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1)
+}
+
 /// Keeps the input's control characters away from the terminal.
 fn printable(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace(char::is_control, " ")
@@ -112,6 +134,9 @@ fn printable(bytes: &[u8]) -> String {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some((line, column)) = self.0.line_and_column {
+            write!(f, "line {line}, column {column}: ")?;
+        }
         if let Some(function) = &self.0.function {
             write!(f, "in function @{function}: ")?;
         }

@@ -48,8 +48,8 @@ pub mod target;
 pub mod transform;
 
 pub use api::{
-    Binary, Block, Callee, Cast, Checked, Convention, ConventionRules, Function, FunctionBuilder, Jit, Module,
-    Signature, Type, Value, Variable,
+    Binary, Block, Callee, Cast, Checked, Convention, ConventionRules, Datum, Function, FunctionBuilder, Jit, Module,
+    Signature, Symbol, Type, Unary, Update, Value, Variable,
 };
 pub use cairn_codegen_macros::target;
 pub use cairn_runtime as runtime;

@@ -6,11 +6,12 @@ use super::function::Operands;
 use super::types::passing;
 use super::{Function, FunctionBuilder, Signature, Value};
 use crate::error::{Error, Result};
-use crate::ir::{self, Bundle, BundleTag, CallInfo, FnAttrs, Intrinsic, Opcode, ParamAttrs};
+use crate::ir::{self, Bundle, BundleTag, CallInfo, FnAttrs, Intrinsic, Opcode, ParamAttrs, TailKind};
 use crate::transform::declare_intrinsic;
 
 /// What a call goes to.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Callee<'a> {
     /// A function of the module, declared or defined.
     Function(Function),
@@ -30,14 +31,18 @@ impl FunctionBuilder<'_> {
         let (address, info) = match callee {
             Callee::Address(address, signature) => (self.operand(address)?, signature.lower(&self.module.ir)?),
             Callee::Function(function) => {
-                let id = self.module.id_of(function)?;
+                let id = self.module.id_of(function.into())?;
                 let &ir::Global { ty: signature, convention, result_attrs, .. } = self.module.ir.global(id);
                 let info = CallInfo { signature, convention, result_attrs, ..CallInfo::default() };
                 (self.func.global(ir::Type::PTR, id, 0), info)
             }
         };
         let types = &self.module.ir.types;
-        if !args.iter().map(|&arg| self.func.ty(arg)).eq(types.signature(info.signature).params.iter().copied()) {
+        let (signature, mut given) = (types.signature(info.signature), args.iter().map(|&arg| self.func.ty(arg)));
+        let is_promoted = |ty: ir::Type| ty.bits() == 64 || ty == ir::Type::I32;
+        if !given.by_ref().take(signature.params.len()).eq(signature.params.iter().copied())
+            || !given.all(|ty| signature.variadic && is_promoted(ty))
+        {
             let given: Vec<_> = args.iter().map(|&arg| self.func.ty(arg)).collect();
             return Err(Error::new(format!(
                 "a function of type {} is called with {given:?}",
@@ -95,6 +100,19 @@ impl FunctionBuilder<'_> {
             let (address, info) = f.callee(callee.into(), &args)?;
             f.append_call(info, address, &args, None)
         })
+    }
+
+    /// Ends the block with a call that takes the place of this function's frame, so that a loop of such calls needs no
+    /// stack. The callee must have this function's result type and convention.
+    ///
+    /// If the target can't make the call so, compiling fails and says why. It is no safepoint.
+    pub fn tail_call<'a>(&mut self, callee: impl Into<Callee<'a>>, args: &[Value]) {
+        let result = self.make(|f| {
+            let args = f.operands(args)?;
+            let (address, info) = f.callee(callee.into(), &args)?;
+            f.append_call(CallInfo { tail: TailKind::MustTail, ..info }, address, &args, None)
+        });
+        self.ret(self.type_of(result).map(|_| result));
     }
 
     /// A call whose record has this id and says where the values of `state` are, for the callee to read.
@@ -155,6 +173,9 @@ impl FunctionBuilder<'_> {
         self.make(|f| {
             let (mut operands, args) = (f.site_header(id, bytes), f.operands(args)?);
             let (address, wrapped) = f.callee(callee.into(), &args)?;
+            if f.module.ir.types.signature(wrapped.signature).variadic {
+                return Err(Error::new("a patchpoint can't call a variadic function"));
+            }
             operands.extend([address, f.func.int(ir::Type::I32, args.len() as i64)]);
             operands.extend(args.into_iter().chain(f.operands(live)?));
             let types = &f.module.ir.types;

@@ -1,13 +1,15 @@
-//! The function builder's state, and its blocks, variables and memory.
+//! The function builder's state, and its blocks and variables.
 
 use std::cell::RefCell;
+use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::{Function, Module, Owner, Signature, Type};
+use super::positions::Place;
+use super::{Function, Module, Owner, Signature, Symbol, Type};
 use crate::analysis::Verifier;
 use crate::error::{Error, Result, Span};
-use crate::ir::{self, Align, Alloca, Flags, GlobalId, MemoryAccess, Opcode, Operation};
+use crate::ir::{self, Align, Alloca, DebugLocation, Flags, GlobalId, Opcode, Operation};
 use crate::transform::Transformer;
 
 /// How many times a likely branch is taken for each time that it isn't.
@@ -24,13 +26,23 @@ thread_local! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(Option<ir::Value>, Owner);
 
-/// A run of instructions that ends in a jump, a branch, a switch, a return or a trap.
+/// A run of instructions that ends in a jump, a branch, a switch, a return, a tail call or a trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(ir::Block, Owner);
 
 /// A local variable. It lives in registers, like any value: the builder works out which assignment reaches each use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variable(Value);
+pub struct Variable(u32, Owner);
+
+/// A variable is an alloca until the end, at the place where it was made, so that the verifier checks its uses too.
+#[derive(Clone, Copy)]
+struct VariableData {
+    alloca: ir::Value,
+    /// The block of the latest access, and the value after it. That saves most of the loads.
+    known: Option<(ir::Block, ir::Value)>,
+    /// The store that the latest access made or relied on, which nothing has loaded.
+    unread_store: Option<ir::Value>,
+}
 
 pub(super) type Operands = SmallVec<[ir::Value; 8]>;
 
@@ -75,8 +87,8 @@ pub struct FunctionBuilder<'m> {
     pub(super) func: Box<ir::Function>,
     owner: Owner,
     block: ir::Block,
-    /// Each is an alloca until the end, at the place where it was made, so that the verifier checks its uses too.
-    variables: Vec<ir::Value>,
+    variables: Vec<VariableData>,
+    pub(super) place: Option<Place>,
     has_references: bool,
     error: Option<Error>,
 }
@@ -87,24 +99,27 @@ impl<'m> FunctionBuilder<'m> {
         let params = &module.ir.types.signature(module.ir.global(id).ty).params;
         func.reset(id, params);
         let (block, has_references) = (func.add_block(), params.contains(&ir::Type::REFERENCE));
-        FunctionBuilder { module, func, owner: Owner::new(), block, variables: Vec::new(), has_references, error: None }
+        let (variables, place, error) = Default::default();
+        FunctionBuilder { module, func, owner: Owner::new(), block, variables, place, has_references, error }
     }
 
     /// Checks the function and adds it to its module, or returns the first mistake that was made in it.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self) -> Result<Function> {
         let (module, func) = (&mut self.module.ir, &mut self.func);
         let checked = FINISHING.with_borrow_mut(|(verifier, transformer)| {
             self.error.map_or(Ok(()), Err)?;
             verifier.verify_structure(module, func)?;
-            transformer.build_ssa(module, func, &self.variables);
+            let allocas: Operands = self.variables.iter().map(|variable| variable.alloca).collect();
+            transformer.build_ssa(module, func, &allocas);
             Ok(())
         });
         let global = module.global_mut(func.id);
         checked.map_err(|error: Error| error.in_function(&global.name))?;
         (global.has_body, global.dso_local) = (true, true);
         global.gc = self.has_references.then(|| GC_STRATEGY.into());
+        let id = func.id;
         global.built_body = self.func.into();
-        Ok(())
+        Ok(Function(self.module.symbol(id)))
     }
 
     /// Runs a step unless there has been a mistake, and notes the step's own.
@@ -126,7 +141,7 @@ impl<'m> FunctionBuilder<'m> {
     #[inline]
     pub(super) fn operand(&self, value: Value) -> Result<ir::Value> {
         match value.0.filter(|_| value.1 == self.owner) {
-            None => Err(Error::new("a value or variable of another function is used")),
+            None => Err(Error::new("a value of another function is used")),
             Some(value) if self.func.ty(value).is_void() => {
                 Err(Error::new("a call without a result is used as a value"))
             }
@@ -138,6 +153,24 @@ impl<'m> FunctionBuilder<'m> {
         values.iter().map(|&value| self.operand(value)).collect()
     }
 
+    #[inline]
+    pub(super) fn operand_array<const N: usize>(&self, values: [Value; N]) -> Result<[ir::Value; N]> {
+        let mut operands = [ir::Value::from_u32(0); N];
+        for (operand, value) in operands.iter_mut().zip(values) {
+            *operand = self.operand(value)?;
+        }
+        Ok(operands)
+    }
+
+    #[inline]
+    fn check_open(&self, opcode: Opcode) -> Result<()> {
+        if self.is_block_ended() {
+            let message = format!("`{opcode}` comes after the end of block {}", self.block);
+            return Err(Error::new(message).help("go on in another block, with `switch_to`"));
+        }
+        Ok(())
+    }
+
     /// Appends an instruction. `ty` matters only where the operands don't decide the result's type.
     #[inline]
     pub(super) fn append(
@@ -147,18 +180,30 @@ impl<'m> FunctionBuilder<'m> {
         operands: &[ir::Value],
         bits: u64,
     ) -> Result<ir::Value> {
-        if self.func.last_inst(self.block).is_some_and(|last| self.func.opcode(last).is_terminator()) {
-            let message = format!("`{opcode}` comes after the end of block {}", self.block);
-            return Err(Error::new(message).help("go on in another block, with `switch_to`"));
-        }
+        self.check_open(opcode)?;
         let mut operation = Operation { opcode, ty, operands, immediate: bits };
         operation.ty = operation.result_type(&self.module.ir.types, &self.func)?;
-        Ok(self.func.append_new(self.block, operation, Flags::NONE, Span::NONE))
+        let inst = self.func.append_new(self.block, operation, Flags::NONE, Span::NONE);
+        if let Some(place) = &self.place {
+            self.func.set_debug_location(inst, DebugLocation::Fields(place.position));
+        }
+        Ok(inst)
     }
 
     #[inline]
-    pub(super) fn apply(&mut self, opcode: Opcode, ty: ir::Type, operands: &[Value], bits: u64) -> Value {
-        self.make(|f| f.append(opcode, ty, &f.operands(operands)?, bits))
+    pub(super) fn apply<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        ty: ir::Type,
+        operands: [Value; N],
+        bits: u64,
+    ) -> Value {
+        self.make(|f| f.append(opcode, ty, &f.operand_array(operands)?, bits))
+    }
+
+    /// `None` for a call without a result, and for what is made after a mistake.
+    pub fn type_of(&self, value: Value) -> Option<Type> {
+        Type::of(self.func.ty(self.operand(value).ok()?))
     }
 
     /// A parameter of the function, counted from zero.
@@ -171,82 +216,67 @@ impl<'m> FunctionBuilder<'m> {
         self.module.declare(name, signature)
     }
 
-    /// A new variable with its first value, which gives it its type.
+    /// The same as [`Module::declare_data`].
+    pub fn declare_data(&mut self, name: &str) -> Result<Symbol> {
+        self.module.declare_data(name)
+    }
+
+    /// A new variable with its first value, which gives it its type. It can be used wherever this is sure to have run.
     pub fn variable(&mut self, first: Value) -> Variable {
-        let variable = Variable(self.make(|f| {
+        let variable = Variable(self.variables.len() as u32, self.owner);
+        self.attempt(|f| {
             let (ty, one) = (f.func.ty(f.operand(first)?), f.func.int(ir::Type::I32, 1));
             let alloca = f.append(Opcode::Alloca, ty, &[one], Alloca::immediate(ty, Align::ONE))?;
-            f.variables.push(alloca);
-            Ok(alloca)
-        }));
+            f.variables.push(VariableData { alloca, known: None, unread_store: None });
+            Ok(())
+        });
         self.set(variable, first);
         variable
+    }
+
+    fn variable_data(&mut self, variable: Variable) -> Result<&mut VariableData> {
+        let data = self.variables.get_mut(variable.0 as usize).filter(|_| variable.1 == self.owner);
+        data.ok_or_else(|| Error::new("a variable of another function is used"))
     }
 
     /// The value that was last assigned to a variable.
     pub fn get(&mut self, variable: Variable) -> Value {
         self.make(|f| {
-            let alloca = f.operand(variable.0)?;
-            f.append(Opcode::Load, f.func.alloca(alloca).ty, &[alloca], 0)
+            let VariableData { alloca, known, .. } = *f.variable_data(variable)?;
+            if let Some((_, value)) = known.filter(|&(block, _)| block == f.block) {
+                return Ok(value);
+            }
+            let value = f.append(Opcode::Load, f.func.alloca(alloca).ty, &[alloca], 0)?;
+            *f.variable_data(variable)? = VariableData { alloca, known: Some((f.block, value)), unread_store: None };
+            Ok(value)
         })
     }
 
     /// Assigns to a variable.
     pub fn set(&mut self, variable: Variable, value: Value) {
         self.attempt(|f| {
-            let (alloca, value) = (f.operand(variable.0)?, f.operand(value)?);
+            let (VariableData { alloca, unread_store, .. }, value) = (*f.variable_data(variable)?, f.operand(value)?);
             let (expected, given) = (f.func.alloca(alloca).ty, f.func.ty(value));
             if expected != given {
                 return Err(Error::new(format!("a variable of type {expected:?} is set to a value of type {given:?}")));
             }
-            f.append(Opcode::Store, ir::Type::VOID, &[alloca, value], 0)
+            let store = match unread_store.filter(|&store| f.func.block_of(store) == Some(f.block)) {
+                Some(store) => f.renew_store(store, value)?,
+                None => f.append(Opcode::Store, ir::Type::VOID, &[alloca, value], 0)?,
+            };
+            *f.variable_data(variable)? =
+                VariableData { alloca, known: Some((f.block, value)), unread_store: Some(store) };
+            Ok(())
         });
     }
 
-    /// The address `bytes` after a `Ptr` or a `Ref`. One inside an object moves with it, but must not be stored.
-    pub fn offset(&mut self, address: Value, bytes: Value) -> Value {
-        self.apply(Opcode::GetElementPtr, ir::Type::VOID, &[address, bytes], ir::Type::I8.to_bits().into())
-    }
-
-    fn displaced(&mut self, address: Value, bytes: i32) -> Value {
-        if bytes == 0 {
-            return address;
-        }
-        let bytes = self.int(Type::I64, bytes.into());
-        self.offset(address, bytes)
-    }
-
-    fn access(&self, ty: ir::Type) -> u64 {
-        MemoryAccess::plain(self.module.ir.types.align(ty)).to_bits()
-    }
-
-    /// Reads memory at `offset` bytes from a `Ptr` or a `Ref`. The address must be a multiple of the type's size.
-    pub fn load(&mut self, ty: Type, address: Value, offset: i32) -> Value {
-        let address = self.displaced(address, offset);
-        self.apply(Opcode::Load, ty.ir(), &[address], self.access(ty.ir()))
-    }
-
-    /// Writes memory, as [`Self::load`] reads it.
-    pub fn store(&mut self, value: Value, address: Value, offset: i32) {
-        let address = self.displaced(address, offset);
-        self.attempt(|f| {
-            let operands = f.operands(&[address, value])?;
-            f.append(Opcode::Store, ir::Type::VOID, &operands, f.access(f.func.ty(operands[1])))
-        });
-    }
-
-    /// The address of memory in the function's frame, aligned to 16 bytes. It must not hold references.
-    pub fn stack_memory(&mut self, bytes: u32) -> Value {
-        self.make(|f| {
-            let count = f.func.int(ir::Type::I64, bytes.into());
-            let shape = Alloca::immediate(ir::Type::I8, Align::covering(16));
-            let alloca = f.func.create(Opcode::Alloca, ir::Type::PTR, &[count], shape);
-            match f.func.first_inst(ir::Block::ENTRY) {
-                Some(first) => f.func.insert_before(first, alloca),
-                None => f.func.append(ir::Block::ENTRY, alloca),
-            }
-            Ok(alloca)
-        })
+    /// Moves a store to the end of its block, with another value.
+    fn renew_store(&mut self, store: ir::Value, value: ir::Value) -> Result<ir::Value> {
+        self.check_open(Opcode::Store)?;
+        self.func.remove(store);
+        self.func.operands_mut(store)[1] = value;
+        self.func.append(self.block, store);
+        Ok(store)
     }
 
     /// A new, empty block. Every block has to be ended before the function is finished.
@@ -257,6 +287,16 @@ impl<'m> FunctionBuilder<'m> {
     /// Makes instructions go to the end of `block`. Blocks can be filled in any order.
     pub fn switch_to(&mut self, block: Block) {
         self.block = self.attempt(|f| f.target(block)).unwrap_or(self.block);
+    }
+
+    /// The block that instructions go to.
+    pub fn current_block(&self) -> Block {
+        Block(self.block, self.owner)
+    }
+
+    /// Whether the current block has its last instruction, as after a `return` in the middle of a front end's input.
+    pub fn is_block_ended(&self) -> bool {
+        self.func.last_inst(self.block).is_some_and(|last| self.func.opcode(last).is_terminator())
     }
 
     fn target(&self, block: Block) -> Result<ir::Block> {
@@ -308,5 +348,12 @@ impl<'m> FunctionBuilder<'m> {
             f.call_intrinsic(ir::Intrinsic::Trap, &[], ir::Type::VOID, &[])?;
             f.terminate(Opcode::Unreachable, &[], &[])
         });
+    }
+}
+
+impl fmt::Debug for FunctionBuilder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = &self.module.ir.global(self.func.id).name;
+        f.debug_struct("FunctionBuilder").field("name", name).field("error", &self.error).finish_non_exhaustive()
     }
 }

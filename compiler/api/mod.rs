@@ -6,17 +6,22 @@
 mod arithmetic;
 mod calls;
 mod convention;
+mod data;
 mod function;
 mod jit;
+mod memory;
 mod module;
+mod positions;
 mod types;
 
-pub use arithmetic::{Binary, Cast, Checked};
+pub use arithmetic::{Binary, Cast, Checked, Unary};
 pub use calls::Callee;
 pub use convention::{Convention, ConventionRules};
+pub use data::Datum;
 pub use function::{Block, FunctionBuilder, Value, Variable};
 pub use jit::Jit;
-pub use module::{Function, Module};
+pub use memory::Update;
+pub use module::{Function, Module, Symbol};
 pub use types::{Signature, Type};
 
 /// Tells modules, and functions that are being built, apart.

@@ -1,24 +1,53 @@
-//! Functions that are compiled, and freed, together.
+//! Functions and data that are compiled, and freed, together.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::types::passing;
+use super::positions::Metadata;
+use super::types::{is_leaf, passing};
 use super::{FunctionBuilder, Owner, Signature};
 use crate::driver::{self, Options, Output};
 use crate::error::{Error, Result};
-use crate::ir::{self, Global, GlobalId, GlobalKind};
+use crate::ir::{self, Global, GlobalId, GlobalKind, Linkage};
 
 /// A unit of compilation, read from LLVM IR or built function by function.
 pub struct Module {
     pub(super) ir: ir::Module,
+    pub(super) metadata: Metadata,
     owner: Owner,
 }
 
 /// A function that a [`Module`] declares or defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Function {
+pub struct Function(pub(super) Symbol);
+
+/// A function or data that a [`Module`] declares or defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
     id: GlobalId,
     owner: Owner,
+}
+
+impl From<Function> for Symbol {
+    fn from(function: Function) -> Symbol {
+        function.0
+    }
+}
+
+/// Input that outlasts a reader that fails.
+struct Shared<T>(Arc<T>);
+
+impl<T: AsRef<[u8]>> AsRef<[u8]> for Shared<T> {
+    fn as_ref(&self) -> &[u8] {
+        T::as_ref(&self.0)
+    }
+}
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    if name.is_empty() || name.contains(['\0', '\u{1}']) || name.starts_with("llvm.") {
+        return Err(Error::new(format!("{name:?} is not a possible name for a symbol")));
+    }
+    Ok(())
 }
 
 impl Default for Module {
@@ -30,23 +59,27 @@ impl Default for Module {
 impl Module {
     /// An empty module.
     pub fn new() -> Module {
-        Module { ir: ir::Module::default(), owner: Owner::new() }
+        Module::of(ir::Module::default())
+    }
+
+    fn of(ir: ir::Module) -> Module {
+        Module { ir, metadata: Metadata::default(), owner: Owner::new() }
     }
 
     /// Reads LLVM text or bitcode. A function's body is read, and its errors are found, only when it is compiled.
     ///
-    /// [`Error::render`] turns an error's place into a line and a column.
-    pub fn parse(input: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Module> {
-        Ok(Module { ir: crate::llvm::read_module(input)?, owner: Owner::new() })
+    /// The module keeps the input, so give it a `String`, a `Vec<u8>`, a literal or a mapped file. The builder can add to
+    /// the module.
+    pub fn parse<T: AsRef<[u8]> + Send + Sync + 'static>(input: T) -> Result<Module> {
+        let input = Arc::new(input);
+        crate::llvm::read_module(Shared(input.clone())).map(Module::of).map_err(|error| error.within(T::as_ref(&input)))
     }
 
     /// The function called `name`. Unless it is defined here, a linker or the JIT has to find it.
     ///
     /// A name may be declared again, with the same signature.
     pub fn declare(&mut self, name: &str, signature: &Signature) -> Result<Function> {
-        if name.is_empty() || name.contains(['\0', '\u{1}']) || name.starts_with("llvm.") {
-            return Err(Error::new(format!("{name:?} is not a possible name for a function")));
-        }
+        check_name(name)?;
         let info = signature.lower(&self.ir)?;
         let id = self.ir.find_or_add_global(name, || Global {
             kind: GlobalKind::Function,
@@ -58,32 +91,62 @@ impl Module {
             ..Global::default()
         });
         let global = self.ir.global(id);
-        if (global.kind, global.ty, global.convention) != (GlobalKind::Function, info.signature, info.convention) {
+        let declared = (global.kind, global.ty, global.convention, is_leaf(&self.ir, global.attrs));
+        if declared != (GlobalKind::Function, info.signature, info.convention, is_leaf(&self.ir, info.attrs)) {
             return Err(Error::new(format!("`{name}` is already declared, with another signature")));
         }
-        Ok(Function { id, owner: self.owner })
+        Ok(Function(self.symbol(id)))
     }
 
     /// Declares a function, and starts on its body. [`FunctionBuilder::finish`] adds that to the module.
     pub fn define(&mut self, name: &str, signature: &Signature) -> Result<FunctionBuilder<'_>> {
-        let function = self.declare(name, signature)?;
-        if self.ir.global(function.id).has_body {
-            return Err(Error::new(format!("`{name}` is already defined")));
+        if signature.is_variadic {
+            return Err(Error::new(format!("`{name}` is variadic, so the builder can only call it")));
         }
-        Ok(FunctionBuilder::new(self, function.id))
+        let function = self.declare(name, signature)?;
+        let id = self.undefined(function.0)?;
+        Ok(FunctionBuilder::new(self, id))
+    }
+
+    /// Keeps something that has been defined to this module, as C's `static` does.
+    pub fn make_private(&mut self, symbol: impl Into<Symbol>) -> Result<()> {
+        let global = self.ir.global_mut(self.id_of(symbol.into())?);
+        if !global.is_emitted() {
+            return Err(Error::new(format!("`{}` can't be private, since it is not defined", global.name)));
+        }
+        (global.linkage, global.visibility, global.dso_local) = (Linkage::Internal, Default::default(), true);
+        Ok(())
     }
 
     /// Compiles the module to an ELF object, or to what else [`Options::file_type`] says.
-    pub fn compile(mut self, options: &Options) -> Result<Output> {
-        driver::compile(&mut self.ir, options)
+    pub fn compile(self, options: &Options) -> Result<Output> {
+        self.consume(|module| driver::compile(module, options))
     }
 
-    pub(super) fn id_of(&self, function: Function) -> Result<GlobalId> {
-        if function.owner == self.owner {
-            Ok(function.id)
-        } else {
-            Err(Error::new("the function is of another module"))
+    pub(super) fn consume<T>(mut self, compile: impl FnOnce(&mut ir::Module) -> Result<T>) -> Result<T> {
+        self.metadata.attach_to(&mut self.ir);
+        compile(&mut self.ir).map_err(|error| error.within(self.ir.input()))
+    }
+
+    pub(super) fn symbol(&self, id: GlobalId) -> Symbol {
+        Symbol { id, owner: self.owner }
+    }
+
+    pub(super) fn id_of(&self, symbol: Symbol) -> Result<GlobalId> {
+        (symbol.owner == self.owner)
+            .then_some(symbol.id)
+            .ok_or_else(|| Error::new("a symbol of another module is used"))
+    }
+
+    /// The id of a symbol that is about to be defined.
+    pub(super) fn undefined(&mut self, symbol: Symbol) -> Result<GlobalId> {
+        let global = self.ir.global_mut(symbol.id);
+        if !global.is_declaration() {
+            return Err(Error::new(format!("`{}` is already defined", global.name)));
         }
+        // The input may have declared it `extern_weak`.
+        global.linkage = Linkage::External;
+        Ok(symbol.id)
     }
 }
 

@@ -4,10 +4,13 @@ use smallvec::SmallVec;
 
 use super::Convention;
 use crate::error::{Error, Result};
-use crate::ir::{self, CallInfo, FnAttrs, ParamAttrs, ParamFlags};
+use crate::ir::{self, CallInfo, FnAttrs, FnAttrsId, ParamAttrs, ParamFlags};
+
+const LEAF: &str = "gc-leaf-function";
 
 /// The type of a [`Value`](super::Value). An integer has no sign; operations do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Type {
     /// The result of a comparison. In memory it is a byte that is 0 or 1.
     Bool,
@@ -30,6 +33,11 @@ pub enum Type {
 }
 
 impl Type {
+    pub(super) fn of(ty: ir::Type) -> Option<Type> {
+        use Type::*;
+        [Bool, I8, I16, I32, I64, F32, F64, Ptr, Ref].into_iter().find(|known| known.ir() == ty)
+    }
+
     pub(super) fn ir(self) -> ir::Type {
         match self {
             Type::Bool => ir::Type::I1,
@@ -52,12 +60,13 @@ pub struct Signature {
     result: Option<Type>,
     convention: Convention,
     is_leaf: bool,
+    pub(super) is_variadic: bool,
 }
 
 impl Signature {
     /// A signature with the C convention. It can't hold `I8` or `I16`: C passes those by a sign that they don't have.
     pub fn new(params: &[Type], result: Option<Type>) -> Signature {
-        Signature { params: params.into(), result, convention: Convention::C, is_leaf: false }
+        Signature { params: params.into(), result, convention: Convention::C, is_leaf: false, is_variadic: false }
     }
 
     /// The same with another convention.
@@ -72,6 +81,12 @@ impl Signature {
         Signature { is_leaf: true, ..self }
     }
 
+    /// Lets a call pass further arguments, as to `printf`. None may be narrower than C makes it: an `I32` or an `F64`.
+    #[must_use]
+    pub fn variadic(self) -> Signature {
+        Signature { is_variadic: true, ..self }
+    }
+
     pub(super) fn lower(&self, module: &ir::Module) -> Result<CallInfo> {
         if self.params.iter().chain(&self.result).any(|ty| matches!(ty, Type::I8 | Type::I16)) {
             return Err(Error::new("a signature can't hold `I8` or `I16`").help("extend the value to `I32` or `I64`"));
@@ -79,18 +94,22 @@ impl Signature {
         let params: SmallVec<[ir::Type; 8]> = self.params.iter().map(|ty| ty.ir()).collect();
         let result = self.result.map_or(ir::Type::VOID, Type::ir);
         let mut info = CallInfo {
-            signature: module.types.function(result, &params, false),
+            signature: module.types.function(result, &params, self.is_variadic),
             convention: self.convention.0,
             result_attrs: passing(result),
             ..CallInfo::default()
         };
         if self.is_leaf {
             let mut attrs = FnAttrs::default();
-            attrs.set_string("gc-leaf-function", "");
+            attrs.set_string(LEAF, "");
             info.attrs = module.intern_attrs(&attrs);
         }
         Ok(info)
     }
+}
+
+pub(super) fn is_leaf(module: &ir::Module, attrs: FnAttrsId) -> bool {
+    module.attrs(attrs).string(LEAF).is_some()
 }
 
 /// The attributes with which a value is passed as C would pass it.

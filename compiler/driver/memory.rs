@@ -9,7 +9,7 @@ use super::workers::Work;
 use super::{FileType, Options, RelocationModel, targets};
 use crate::error::{Error, Result};
 use crate::ir::{Global, GlobalId, Module};
-use crate::jit::{Code, Described, Linker, lock};
+use crate::jit::{Code, Described, Linker, Resolve, Tools, lock};
 use crate::output::{Builder, OutputOptions};
 use crate::target::Target;
 
@@ -27,11 +27,11 @@ impl MemoryCompiler {
         let (module, target) = (Module::default(), targets::host_or_given(&options)?);
         check_target(&module, target, &options)?;
         Session::new(&module, target, &options)?;
-        let linker = Linker::new(target, crate::jit::Tools { gdb: options.gdb, perf_map: options.perf_map })?;
+        let linker = Linker::new(target, Tools { gdb: options.gdb, perf_map: options.perf_map }, options.private_code)?;
         Ok(MemoryCompiler { linker, target, options, idle_contexts: Mutex::default() })
     }
 
-    pub fn compile(&self, module: &mut Module) -> Result<Code> {
+    pub fn compile(&self, module: &mut Module, resolve: Resolve<'_>) -> Result<Code> {
         if module.triple.is_some() {
             check_target(module, self.target, &self.options)?;
         }
@@ -63,7 +63,11 @@ impl MemoryCompiler {
             builder.add_function(id, &compiled)
         })?;
         lock(&self.idle_contexts).extend(contexts);
-        self.linker.link(builder.finish()?, described)
+        // The unwinder of the whole process would read them, even if nothing of the module ever ran.
+        if builder.has_foreign_unwind_entries() {
+            return Err(Error::new("the JIT doesn't support a module's own entries in `.eh_frame`"));
+        }
+        self.linker.link(builder.finish()?, described, resolve)
     }
 
     fn context(&self, session: &Session<'_>) -> Box<Context> {

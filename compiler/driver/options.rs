@@ -9,6 +9,8 @@ use crate::output::{OutputOptions, StackMapFormat};
 use crate::target::Target;
 
 /// The options of a compilation. The defaults give an optimised, position-independent object.
+///
+/// Later versions will add fields, so always end a literal with `..Options::default()`.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// A target from [`target!`](crate::target!), in place of the built-in one that the triple names.
@@ -41,8 +43,11 @@ pub struct Options {
     pub stats: bool,
     /// Fills the times of the [`Report`](super::Report).
     pub time_passes: bool,
-    /// The JIT shows its code to gdb, with any debug information.
+    /// The JIT shows its code to gdb, with any debug information. It implies `private_code`.
     pub gdb: bool,
+    /// The JIT keeps its code in private pages, which a child of `fork` doesn't share, and replaces a page to change it.
+    /// That costs each compilation and patch three system calls.
+    pub private_code: bool,
     /// The JIT lists its functions in `/tmp/perf-PID.map`.
     pub perf_map: bool,
     /// Prints each function to standard error after these passes, or after every pass if one is `all`.
@@ -107,6 +112,7 @@ impl Default for Options {
             stats: false,
             time_passes: false,
             gdb: false,
+            private_code: false,
             perf_map: false,
             print_after: Vec::new(),
             threads: None,

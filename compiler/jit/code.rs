@@ -2,14 +2,15 @@
 
 use std::ffi::{c_char, c_int};
 use std::fmt;
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cairn_runtime::FunctionMaps;
 use cairn_runtime::compact::{self, OffsetWidth};
+use cairn_runtime::{FunctionMaps, StackMaps};
 use rustc_hash::FxHashMap;
 
-use super::memory::Allocation;
+use super::memory::{Allocation, mapping_failed};
 use super::patch::{Site, SiteData};
 use super::symbols::Slot;
 use super::{Linker, host, lock};
@@ -18,7 +19,7 @@ use crate::error::{Error, Result};
 /// A compiled module. Dropping it frees its code, variables, maps and unwind tables.
 ///
 /// No thread may be running the code then, have a frame of it on its stack, or use its addresses later. That is part
-/// of what a caller promises when it turns an address into a function.
+/// of what a caller promises when it turns an address into a function. It may outlive its [`Jit`](crate::Jit).
 pub struct Code {
     pub(super) linker: Arc<Linker>,
     pub(super) allocation: Allocation,
@@ -70,6 +71,19 @@ impl Code {
         self.allocation.code.start
     }
 
+    /// Writes instructions, and flushes the caches.
+    ///
+    /// # Safety
+    /// They must lie in this code, and no thread may be using the bytes that they replace.
+    pub(super) unsafe fn write(&self, address: usize, instructions: &[u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the range.
+        unsafe {
+            self.allocation.pages.write(address, instructions).map_err(mapping_failed)?;
+            self.linker.flusher.flush(address..address + instructions.len());
+        }
+        Ok(())
+    }
+
     pub(super) fn register_unwind_table(&mut self, address: usize) {
         // SAFETY: the table is complete, and is deregistered before it is freed.
         unsafe { host::__register_frame(address) };
@@ -80,8 +94,9 @@ impl Code {
         // SAFETY: the bytes never move or change, and `drop` takes them out of the maps before it frees them.
         let table = unsafe { std::slice::from_raw_parts(function.table.as_ptr(), function.table.len()) };
         let code = function.code.start as u64..function.code.end as u64;
+        self.linker.maps.change(|maps| maps.insert_function(code, table))?.map_err(|it| Error::new(it.to_string()))?;
         self.functions.push(function);
-        self.linker.change_maps(|maps| maps.insert_function(code, table)).map_err(|error| Error::new(error.to_string()))
+        Ok(())
     }
 
     /// The address of a function or variable that the module defines, unless it is `internal` or `private`.
@@ -94,7 +109,8 @@ impl Code {
     ///
     /// # Safety
     /// `F` must be an `extern "C"` or `extern "C-unwind"` pointer with the function's signature, and must not be called
-    /// after this is dropped. Cairn checks the types of a function's code, but not what it does to memory.
+    /// after this is dropped. Cairn checks the types of a function's code, but not what it does to memory, nor that the
+    /// addresses that its imports have, now or later, are fit to be called.
     pub unsafe fn function<F: Copy>(&self, name: &str) -> Result<F> {
         const { assert!(size_of::<F>() == size_of::<usize>(), "the type must be a function pointer") };
         // SAFETY: the sizes agree, and the caller vouches for the type.
@@ -154,14 +170,20 @@ impl Drop for Code {
         let linker = &self.linker;
         self.exports.keys().for_each(|name| linker.symbols.withdraw(name, self.start()));
         self.imports.iter().for_each(|(name, slot)| linker.symbols.unbind(name, *slot));
-        if !self.functions.is_empty() {
-            linker.change_maps(|maps| self.functions.iter().for_each(|it| maps.remove_function(it.code.start as u64)));
-        }
         for &table in &self.unwind_tables {
             // SAFETY: it was registered, once.
             unsafe { host::__deregister_frame(table) };
         }
-        lock(&linker.memory).free(&self.allocation);
+        let (owner, allocation, functions) = (linker.clone(), self.allocation.clone(), take(&mut self.functions));
+        linker.maps.when_returned(move || {
+            if !functions.is_empty() {
+                let remove = |maps: &mut StackMaps<'_>| {
+                    functions.iter().for_each(|function| maps.remove_function(function.code.start as u64));
+                };
+                owner.maps.change(remove).expect("this thread has returned the maps");
+            }
+            lock(&owner.memory).free(allocation);
+        });
     }
 }
 

@@ -1,7 +1,6 @@
-//! What the JIT needs of the process that it is in: its symbols, its unwinder and its processors' caches.
+//! What the JIT needs of the process that it is in: its symbols, its unwinder and its threads.
 
 use std::ffi::{CStr, CString, c_void};
-use std::ops::Range;
 use std::sync::Once;
 
 /// Where compiled C and C++ expect to find things, and a Rust program may not have loaded.
@@ -13,7 +12,6 @@ unsafe extern "C" {
     pub fn __deregister_frame(section: usize);
     /// Runs the destructors that were registered with this `__dso_handle`.
     pub fn __cxa_finalize(handle: usize);
-    fn __clear_cache(start: usize, end: usize);
 }
 
 /// A symbol of the process, or else of the system's C and C++ libraries.
@@ -33,16 +31,10 @@ pub fn find_symbol(name: &str) -> Option<usize> {
     [libc::RTLD_DEFAULT].into_iter().chain(libraries).map(look_up).find(|&address| address != 0)
 }
 
-/// Makes instructions that were just written visible to the processors' instruction caches.
-pub fn flush_code(range: Range<usize>) {
-    // SAFETY: the range is mapped, and its contents don't change.
-    unsafe { __clear_cache(range.start, range.end) }
-}
-
 /// Makes each running thread drop the instructions that it has fetched ahead.
 pub fn synchronise_threads() {
     static REGISTERED: Once = Once::new();
-    // SAFETY: the call touches no memory. Linux has these commands since 4.16.
+    // SAFETY: the call touches no memory. Only an old kernel lacks these commands.
     let barrier = |command: libc::c_int| _ = unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) };
     REGISTERED.call_once(|| barrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE));
     barrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);

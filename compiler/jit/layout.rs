@@ -6,11 +6,11 @@ use object::elf;
 use super::Linker;
 use super::free_list::{Extent, GRAIN};
 use super::memory::Allocation;
+use crate::output::UNWIND_SECTION;
 use crate::output::model::{Form, Object, Place, Section, SectionId, SymbolId};
 use crate::target::FixupTarget;
 
 pub(super) const WORD: usize = size_of::<usize>();
-pub(super) const UNWIND_SECTION: &str = ".eh_frame";
 /// libgcc's `__emutls_object`: size, alignment, a word of its own, and the address of the first value or null.
 pub(super) type ThreadLocalControl = [usize; 4];
 
@@ -41,7 +41,7 @@ pub(super) struct Additions {
     pub storage: Option<Offset>,
 }
 
-/// Whatever is never written by the program lies with the code.
+/// Whatever is never written lies with the code.
 #[derive(Default)]
 pub(super) struct Layout {
     pub code: Extent,
@@ -60,7 +60,6 @@ impl Layout {
         }
         for (id, symbol) in object.symbols.iter() {
             match symbol.place {
-                // Slots come after the code, since a store next to running instructions is slow.
                 Place::Undefined if symbol.binding != elf::STB_LOCAL => layout.symbols[id].slot = Some(layout.slot()),
                 Place::Common(align) => layout.add_storage(id, symbol.size as usize, align.bytes() as usize),
                 _ if symbol.kind == elf::STT_TLS => layout.add_storage(id, size_of::<ThreadLocalControl>(), WORD),
@@ -96,7 +95,7 @@ impl Layout {
     }
 
     pub fn slot(&mut self) -> Offset {
-        Offset::Code(self.code.reserve(WORD, WORD))
+        Offset::Data(self.data.reserve(WORD, WORD))
     }
 
     pub fn veneer(&mut self, linker: &Linker) -> Offset {

@@ -3,6 +3,7 @@
 //! Each linked object stands alone: it reaches every other through a table of addresses of its own, so that a
 //! definition can be replaced or freed by storing one word for each object that uses it.
 
+mod caches;
 mod code;
 mod free_list;
 #[cfg(test)]
@@ -10,17 +11,19 @@ mod free_list_tests;
 mod host;
 mod layout;
 mod link;
+mod maps;
 mod memory;
+mod pages;
 mod patch;
 mod snippets;
 mod symbols;
 mod tools;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cairn_runtime::StackMaps;
 pub use code::Code;
-pub(crate) use link::Described;
+pub(crate) use link::{Described, Resolve};
+use pages::Sharing;
 pub use patch::Site;
 pub(crate) use tools::Tools;
 
@@ -33,29 +36,25 @@ pub(crate) struct Linker {
     rules: &'static Linking,
     tools: Tools,
     snippets: snippets::Snippets,
+    flusher: caches::Flusher,
     memory: Mutex<memory::Memory>,
     pub symbols: symbols::Symbols,
-    /// Each function's table belongs to its [`Code`], which removes it from here before dropping it.
-    maps: RwLock<StackMaps<'static>>,
+    pub maps: maps::SharedMaps,
 }
 
 impl Linker {
-    pub fn new(target: &'static Target, tools: Tools) -> Result<Arc<Linker>> {
+    pub fn new(target: &'static Target, tools: Tools, private_code: bool) -> Result<Arc<Linker>> {
         let unsupported = || Error::new(format!("the JIT doesn't support {}", target.facts.triple));
         let rules = target.linking.first().ok_or_else(unsupported)?;
-        let snippets = snippets::Snippets::new(target, rules)?;
-        let (mut memory, symbols, maps): (memory::Memory, _, _) = Default::default();
-        memory.takes_breakpoints = tools.gdb;
-        Ok(Arc::new(Linker { target, rules, tools, snippets, memory: memory.into(), symbols, maps }))
-    }
-
-    /// Lends out the maps of all the code, none of which can be freed meanwhile.
-    pub fn with_maps<T>(&self, read: impl FnOnce(&StackMaps<'_>) -> T) -> T {
-        read(&self.maps.read().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    fn change_maps<T>(&self, change: impl FnOnce(&mut StackMaps<'static>) -> T) -> T {
-        change(&mut self.maps.write().unwrap_or_else(PoisonError::into_inner))
+        let (snippets, flusher) =
+            (snippets::Snippets::new(target, rules)?, caches::Flusher::new(target, &rules.caches)?);
+        let sharing = match () {
+            _ if private_code || tools.gdb => Sharing::Private,
+            _ if flusher.is_needed() => Sharing::SharedAndRemapped,
+            _ => Sharing::Shared,
+        };
+        let (memory, (symbols, maps)) = (memory::Memory::new(sharing).into(), Default::default());
+        Ok(Arc::new(Linker { target, rules, tools, snippets, flusher, memory, symbols, maps }))
     }
 
     pub fn bytes_in_use(&self) -> usize {

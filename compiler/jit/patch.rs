@@ -3,6 +3,7 @@
 //! A patch branches to a veneer that belongs to its site. So the shortest branch reaches any address, and changing
 //! where it leads is one store of data, which no running thread can see half done.
 
+use std::fmt;
 use std::sync::Mutex;
 
 use cairn_runtime::{LiveOut, Location, Record, RecordKind};
@@ -19,19 +20,22 @@ pub(super) struct SiteData {
     function: usize,
     veneer: usize,
     slot: Slot,
-    state: Mutex<State>,
+    original: Original,
+    /// Whether the latest patch was a call or a jump. The lock is held while the site is rewritten.
+    is_redirected: Mutex<bool>,
 }
 
-#[derive(Default)]
-struct State {
-    /// Empty until the first patch.
-    original: Vec<u8>,
-    uses_veneer: bool,
+/// What restoring a site puts back. It is kept from the start, since a debugger may set breakpoints in the code.
+pub(super) struct Original {
+    pub bytes: Box<[u8]>,
+    /// The address in the site's slot, if the bytes use its veneer.
+    pub target: Option<usize>,
 }
 
 impl SiteData {
-    pub fn new(place: PatchSite, function: usize, veneer: usize, slot: Slot) -> Self {
-        SiteData { place, function, veneer, slot, state: Mutex::default() }
+    pub fn new(place: PatchSite, function: usize, veneer: usize, slot: Slot, original: Original) -> Self {
+        original.target.inspect(|&target| slot.set(target));
+        SiteData { place, function, veneer, slot, original, is_redirected: Mutex::new(false) }
     }
 }
 
@@ -92,18 +96,13 @@ impl<'code> Site<'code> {
     pub unsafe fn call(&self, target: usize) -> Result<()> {
         let snippets = &self.code.linker.snippets;
         let returns_at = self.data.place.returns_at.map_or(snippets.call_returns_at, |offset| offset as usize);
-        let start = returns_at.checked_sub(snippets.call_returns_at);
-        let start = start.filter(|start| start + snippets.call.len() <= self.size());
-        let start = start.ok_or_else(|| self.too_small("a call", snippets.call.len()))?;
-        let edit = |bytes: &mut [u8], original: &[u8]| {
-            bytes.copy_from_slice(original);
-            snippets.fill(&mut bytes[..start]);
-            snippets.call.write(&mut bytes[start..], self.code.addresses(self.data.veneer, self.address() + start))?;
-            bytes[returns_at..][..snippets.after_call.len()].copy_from_slice(&snippets.after_call);
-            Ok(())
-        };
+        if !snippets.has_room_for_call(self.size(), returns_at) {
+            return Err(self.too_small("a call", snippets.call.len()));
+        }
+        let mut bytes = self.data.original.bytes.clone();
+        snippets.write_call(&mut bytes, returns_at, self.code.addresses(self.data.veneer, self.address()))?;
         // SAFETY: the caller vouches for the threads and the target.
-        unsafe { self.rewrite(Some(target), edit) }
+        unsafe { self.rewrite(&bytes, Some(target), true) }
     }
 
     /// Makes the site's first instruction a jump to `target`, at any distance.
@@ -116,9 +115,10 @@ impl<'code> Site<'code> {
         if jump.len() > self.size() {
             return Err(self.too_small("a jump", jump.len()));
         }
-        let addresses = self.code.addresses(self.data.veneer, self.address());
+        let mut bytes = self.data.original.bytes.clone();
+        jump.write(&mut bytes, self.code.addresses(self.data.veneer, self.address()))?;
         // SAFETY: the caller vouches for the threads and the target.
-        unsafe { self.rewrite(Some(target), |bytes, _| jump.write(bytes, addresses)) }
+        unsafe { self.rewrite(&bytes, Some(target), true) }
     }
 
     /// Puts machine code at the start of the site, and nops after it.
@@ -133,26 +133,20 @@ impl<'code> Site<'code> {
         if !instructions.len().is_multiple_of(self.code.linker.target.facts.inst_align as usize) {
             return Err(Error::new(format!("{} bytes are not whole instructions", instructions.len())));
         }
-        let edit = |bytes: &mut [u8], _: &[u8]| {
-            bytes[..instructions.len()].copy_from_slice(instructions);
-            self.code.linker.snippets.fill(&mut bytes[instructions.len()..]);
-            Ok(())
-        };
+        let mut bytes = instructions.to_vec();
+        bytes.resize(self.size(), 0);
+        self.code.linker.snippets.fill(&mut bytes[instructions.len()..]);
         // SAFETY: the caller vouches for the threads and the code.
-        unsafe { self.rewrite(None, edit) }
+        unsafe { self.rewrite(&bytes, None, false) }
     }
 
-    /// Puts back the bytes that the site was compiled with.
+    /// Makes the site do what it was compiled to do.
     ///
     /// # Safety
     /// See [threads](#threads).
     pub unsafe fn restore(&self) -> Result<()> {
-        let edit = |bytes: &mut [u8], original: &[u8]| {
-            bytes.copy_from_slice(original);
-            Ok(())
-        };
         // SAFETY: the caller vouches for the threads.
-        unsafe { self.rewrite(None, edit) }
+        unsafe { self.rewrite(&self.data.original.bytes, self.data.original.target, false) }
     }
 
     /// Changes where an earlier [`Self::call`] or [`Self::jump`] leads, even while other threads run the site.
@@ -160,7 +154,8 @@ impl<'code> Site<'code> {
     /// # Safety
     /// `target` must be fit for that patch. Threads may still be on their way to the old target.
     pub unsafe fn retarget(&self, target: usize) -> Result<()> {
-        if !lock(&self.data.state).uses_veneer {
+        let is_redirected = lock(&self.data.is_redirected);
+        if !*is_redirected {
             let message = format!("the site {} has no call or jump to retarget", self.id());
             return Err(Error::new(message).help("patch it with `call` or `jump` before other threads can run it"));
         }
@@ -168,23 +163,14 @@ impl<'code> Site<'code> {
         Ok(())
     }
 
-    /// Lets `edit` change a copy of the present bytes, given the original ones.
-    ///
     /// # Safety
-    /// No other thread may be running the bytes.
-    unsafe fn rewrite(&self, target: Option<usize>, edit: impl FnOnce(&mut [u8], &[u8]) -> Result<()>) -> Result<()> {
-        let (mut state, address) = (lock(&self.data.state), self.address());
-        // SAFETY: the site lies in readable code, which only the holder of the lock changes.
-        let mut bytes = unsafe { std::slice::from_raw_parts(address as *const u8, self.size()) }.to_vec();
-        if state.original.is_empty() {
-            state.original.clone_from(&bytes);
-        }
-        edit(&mut bytes, &state.original)?;
+    /// There must be as many bytes as the site has, and no other thread may be running those.
+    unsafe fn rewrite(&self, bytes: &[u8], target: Option<usize>, redirects: bool) -> Result<()> {
+        let mut is_redirected = lock(&self.data.is_redirected);
+        // SAFETY: the caller vouches for the size and for other threads.
+        unsafe { self.code.write(self.address(), bytes) }?;
         target.inspect(|&target| self.data.slot.set(target));
-        state.uses_veneer = target.is_some();
-        // SAFETY: the caller vouches for other threads.
-        unsafe { self.code.allocation.write(address, &bytes) };
-        host::flush_code(address..address + bytes.len());
+        *is_redirected = redirects;
         host::synchronise_threads();
         Ok(())
     }
@@ -192,5 +178,11 @@ impl<'code> Site<'code> {
     fn too_small(&self, what: &str, needed: usize) -> Error {
         let (id, size) = (self.id(), self.size());
         Error::new(format!("the site {id} of {size} bytes has no room for {what}, which takes {needed}"))
+    }
+}
+
+impl fmt::Debug for Site<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Site({}, {:#x?})", self.id(), self.address()..self.address() + self.size())
     }
 }

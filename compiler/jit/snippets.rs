@@ -33,6 +33,7 @@ pub(super) struct Snippet {
 pub(super) struct Addresses {
     /// The symbol, or its entry in the table of addresses.
     pub referent: usize,
+    /// That of the fixup, or of the first of its pair.
     pub place: usize,
     pub global_pointer: usize,
 }
@@ -56,6 +57,20 @@ impl Snippets {
             local_entry: entry_stub.map_or(0, |stub| stub.len()),
             nops,
         })
+    }
+
+    /// Fills a site at `addresses.place` with a call that returns `returns_at` bytes into it. What follows that stays.
+    pub fn write_call(&self, site: &mut [u8], returns_at: usize, addresses: Addresses) -> Result<()> {
+        let start = returns_at - self.call_returns_at;
+        self.fill(&mut site[..start]);
+        self.call.write(&mut site[start..], Addresses { place: addresses.place + start, ..addresses })?;
+        site[returns_at..][..self.after_call.len()].copy_from_slice(&self.after_call);
+        Ok(())
+    }
+
+    /// Whether a site of `size` bytes has room for that.
+    pub fn has_room_for_call(&self, size: usize, returns_at: usize) -> bool {
+        returns_at.checked_sub(self.call_returns_at).is_some_and(|start| start + self.call.len() <= size)
     }
 
     /// Fills room for whole instructions with nops.
@@ -83,7 +98,10 @@ impl Snippet {
         bytes[..self.len()].copy_from_slice(&self.encoded.code);
         self.encoded.fixups.iter().try_for_each(|fixup| {
             let (offset, info) = (fixup.offset as usize, &self.target[fixup.kind]);
-            apply(info, Addresses { place: addresses.place + offset, ..addresses }, fixup.addend, &mut bytes[offset..])
+            // The addend of the second of a pair is the offset of the first.
+            let is_paired = info.origin == FixupOrigin::PairedLabel;
+            let (origin, addend) = if is_paired { (fixup.addend as usize, 0) } else { (offset, fixup.addend) };
+            apply(info, Addresses { place: addresses.place + origin, ..addresses }, addend, &mut bytes[offset..])
         })
     }
 }
@@ -93,12 +111,9 @@ pub(super) fn apply(info: &FixupInfo, addresses: Addresses, addend: i64, bytes: 
     let (address, place) = ((addresses.referent as i64).wrapping_add(addend), addresses.place as i64);
     let value = match info.origin {
         FixupOrigin::Absolute => address,
-        FixupOrigin::InstStart | FixupOrigin::InstEnd => address.wrapping_sub(place),
+        FixupOrigin::InstStart | FixupOrigin::InstEnd | FixupOrigin::PairedLabel => address.wrapping_sub(place),
         FixupOrigin::InstPage => (address & -PAGE_BYTES).wrapping_sub(place & -PAGE_BYTES),
         FixupOrigin::TocPointer => address.wrapping_sub(addresses.global_pointer as i64),
-        FixupOrigin::PairedLabel => {
-            return Err(Error::new(format!("the JIT does not support the fixup `{}`", info.name)));
-        }
     };
     if !(info.fits)(value) {
         return Err(Error::new(format!("it is out of reach of the fixup `{}`", info.name)));

@@ -5,14 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{host, lock};
-
-type Resolver = Arc<dyn Fn(&str) -> Option<usize> + Send + Sync>;
+use super::{Resolve, host, lock};
 
 #[derive(Default)]
 pub(crate) struct Symbols {
     table: Mutex<FxHashMap<Arc<str>, Entry>>,
-    resolver: Mutex<Option<Resolver>>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +28,7 @@ struct Entry {
     slots: FxHashSet<Slot>,
 }
 
-/// The writable address of a word through which code reaches something. It is valid for as long as that code is.
+/// The address of a word through which code reaches something. It is valid for as long as that code is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Slot(pub usize);
 
@@ -58,10 +55,6 @@ impl Definition {
 }
 
 impl Symbols {
-    pub fn set_resolver(&self, resolver: Resolver) {
-        let _old = lock(&self.resolver).replace(resolver);
-    }
-
     pub fn address(&self, name: &str) -> Option<usize> {
         Some(self.find(name)?.address)
     }
@@ -80,10 +73,12 @@ impl Symbols {
     }
 
     /// Looks a name up, and keeps `slot` up to date with it until it is unbound.
-    pub(super) fn bind(&self, name: &Arc<str>, slot: Slot) -> Option<Definition> {
+    ///
+    /// No lock is held during `resolve`, so that it may compile what it is asked for.
+    pub(super) fn bind(&self, name: &Arc<str>, slot: Slot, resolve: Resolve<'_>) -> Option<Definition> {
         let from_outside = match self.find(name) {
             Some(_) => None,
-            None => Some(Definition::of_host(self.resolve(name)?)),
+            None => Some(Definition::of_host(resolve(name).or_else(|| host::find_symbol(name))?)),
         };
         let mut table = lock(&self.table);
         let definition = table.get(name).and_then(|entry| entry.definition).or(from_outside)?;
@@ -94,12 +89,6 @@ impl Symbols {
         entry.slots.insert(slot);
         slot.set(definition.address);
         Some(definition)
-    }
-
-    /// No lock is held meanwhile, so that the resolver may compile what it is asked for.
-    fn resolve(&self, name: &str) -> Option<usize> {
-        let resolver = lock(&self.resolver).clone();
-        resolver.and_then(|resolver| resolver(name)).or_else(|| host::find_symbol(name))
     }
 
     pub(super) fn unbind(&self, name: &str, slot: Slot) {

@@ -22,3 +22,4 @@ pub use assembly::{print_assembly, write_global_name};
 pub use builder::{Builder, OutputOptions, StackMapFormat};
 pub use elf::write_elf;
 pub use model::Object;
+pub(crate) use unwind::UNWIND_SECTION;

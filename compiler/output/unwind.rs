@@ -20,6 +20,8 @@ pub(super) const DIRECT_POINTER: u8 = DW_EH_PE_pcrel.0 | DW_EH_PE_sdata4.0;
 /// The 32-bit distance to a word that holds something's address.
 pub(super) const INDIRECT_POINTER: u8 = DIRECT_POINTER | DW_EH_PE_indirect.0;
 
+pub(crate) const UNWIND_SECTION: &str = ".eh_frame";
+
 const POINTER_SIZE: u8 = 4;
 const ENTRY_ALIGN: u64 = 4;
 const CIE_VERSION: u8 = 1;
@@ -27,6 +29,7 @@ const CIE_VERSION: u8 = 1;
 #[derive(Default)]
 pub(super) struct UnwindTables {
     section: Option<SectionId>,
+    bytes_written: u64,
     /// The offset of the common entry for each pointer to a personality routine.
     common_entries: FxHashMap<Option<SymbolId>, u64>,
     personality_pointers: FxHashMap<GlobalId, SymbolId>,
@@ -105,9 +108,15 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Whether variables or assembly have been put in the section.
+    pub(crate) fn has_foreign_unwind_entries(&self) -> bool {
+        let sections = self.object.sections.values().filter(|section| section.header.name == UNWIND_SECTION);
+        sections.map(|section| section.size).sum::<u64>() > self.unwind.bytes_written
+    }
+
     /// Adds a function's frame description entry.
     pub(super) fn add_unwind_entry(&mut self, function: &Placed<'_>, handlers: Option<Handlers>) -> Result<()> {
-        let id = self.unwind.section.unwrap_or_else(|| self.section(SectionHeader::read_only(".eh_frame")));
+        let id = self.unwind.section.unwrap_or_else(|| self.section(SectionHeader::read_only(UNWIND_SECTION)));
         self.unwind.section = Some(id);
         let common_entry = self.common_entry(id, handlers.map(|handlers| handlers.personality))?;
         let start = self.object.sections[id].append(&[0; 4]);
@@ -152,6 +161,7 @@ impl Builder<'_> {
         self.object.sections[id].append(program);
         self.align(id, align_of(ENTRY_ALIGN))?;
         let section = &mut self.object.sections[id];
+        self.unwind.bytes_written += section.size - start;
         let length = (section.size - start - 4) as u32;
         section.bytes[start as usize..][..4].copy_from_slice(&length.to_le_bytes());
         Ok(())

@@ -131,4 +131,12 @@ pub struct Linking {
     pub jump: Opcode,
     pub after_call: Option<Opcode>,
     pub global_pointer_symbol: &'static str,
+    pub caches: Caches,
+}
+
+/// How instructions that were written as data reach the processors. With neither way, they need no help.
+pub struct Caches {
+    pub function: Option<&'static str>,
+    pub routine: Option<Opcode>,
+    pub block_bytes: i32,
 }

@@ -74,5 +74,5 @@ fn stub(entries: &[(usize, usize)]) -> cairn::Result<Module> {
     f.switch_to(missed);
     let field = f.call(miss, &arguments);
     f.ret(Some(field));
-    f.finish().map(|()| module)
+    f.finish().map(|_| module)
 }

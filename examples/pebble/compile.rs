@@ -76,7 +76,7 @@ impl Compiler<'_> {
             }
             self.operation(position, op)?;
         }
-        self.f.finish()
+        self.f.finish().map(drop)
     }
 
     fn check_stack(&mut self) {
@@ -190,11 +190,11 @@ impl Compiler<'_> {
         let tag = f.int(I64, 1);
         let untagged = f.binary(Binary::Sub, right, tag);
         let (result, overflowed) = match operator {
-            Operator::Add => f.checked(Checked::SAddWithOverflow, left, untagged),
-            Operator::Subtract => f.checked(Checked::SSubWithOverflow, left, untagged),
+            Operator::Add => f.checked(Checked::SAdd, left, untagged),
+            Operator::Subtract => f.checked(Checked::SSub, left, untagged),
             Operator::Multiply => {
                 let number = f.binary(Binary::AShr, left, tag);
-                let (product, overflowed) = f.checked(Checked::SMulWithOverflow, number, untagged);
+                let (product, overflowed) = f.checked(Checked::SMul, number, untagged);
                 (f.binary(Binary::Or, product, tag), overflowed)
             }
             Operator::Less => {

@@ -16,7 +16,7 @@ let Remat = true in {
 }
 
 def VENEER : Macro<(outs), (ins got_page:$sym), (seq (GOT_ENTRY X16, $sym), (BR X16))>;
-def InMemory : Linking<[call26, jump26], VENEER, B>;
+def InMemory : Linking<[call26, jump26], VENEER, B, FlushedBy<"__clear_cache">>;
 
 def : Pat<(br_table GPR64:$index, page:$sym), (BR (ADDX (ADDRESS $sym):$table, (LDRSW (Indexed4 $table, $index, 4))))>;
 

@@ -21,11 +21,22 @@ class PatchRules<list<Reg> scratch, Inst callAddress, Inst callSymbol> {
   Inst CallSymbol = callSymbol;     // (ins FIXUP:$symbol)
 }
 
+// How instructions that were written as data reach the processors.
+class Caches {
+  string Function = ?;  // Of the C library or libgcc: (start, end, 0). libgcc's `__clear_cache` is empty on most targets.
+  Inst Routine = ?;     // (ins): a whole C function that flushes the block whose address is its argument.
+  int BlockBytes = 0;
+}
+def CoherentCaches : Caches;
+class FlushedBy<string function> : Caches { let Function = function; }
+class FlushedInBlocks<Inst routine, int bytes> : Caches { let Routine = routine; let BlockBytes = bytes; }
+
 // What the JIT needs to link code in memory, and to patch it. A target that defines none has no JIT.
-class Linking<list<Fixup> branches, Inst veneer, Inst jump> {
+class Linking<list<Fixup> branches, Inst veneer, Inst jump, Caches caches> {
   list<Fixup> Branches = branches;  // Those of calls and tail calls. To another module, they go through a veneer.
   Inst Veneer = veneer;             // (ins FIXUP:$symbol): jumps through its GOT entry, using only a patch's scratch.
   Inst Jump = jump;                 // (ins FIXUP:$symbol): has the reach of a call.
+  Caches Caches = caches;
   Inst AfterCall = ?;               // Replaces the instruction to which a call through a veneer returns.
   string GlobalPointerSymbol = "";  // Stands for the `toc_pointer`.
 }

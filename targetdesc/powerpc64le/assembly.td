@@ -1,7 +1,6 @@
 // Inline assembly: its operands, other spellings of instructions, and the instructions that only it asks for.
 
 def SYSTEM_CALL : BareWord<"sc", 0x44000002>;
-def INSTRUCTION_SYNC : BareWord<"isync", 0x4c00012c>;
 def EIEIO : BareWord<"eieio", 0x7c0006ac>;
 def READ_CTR : Inst<(outs GPR64:$d), (ins), "mfctr $d", XForm<31, RD, (same 9), Unused, 339>.Bits>;
 def READ_TIME : Inst<(outs GPR64:$d), (ins), "mfspr $d, 268", XForm<31, RD, (same 12), (same 8), 339>.Bits>;

@@ -26,11 +26,3 @@ let IsCall = true in {
 
 def : Pat<(br_table GPR64:$index, toc_high:$sym),
           (JUMP_TO (ADD (ADDRESS $sym):$table, (LWAX (Indexed $table, (RLDICR $index, 2, 61)))))>;
-
-// A callee in another module has a TOC of its own.
-def VENEER : Macro<(outs), (ins got_high:$sym), (seq (STD_near SavedToc, R2), (GOT_ENTRY R12, $sym), (JUMP_TO R12))>;
-def RELOAD_TOC : Macro<(outs), (ins), (LD_near R2, SavedToc)>;
-def InMemory : Linking<[rel24, local_rel24], VENEER, B> {
-  let AfterCall = RELOAD_TOC;
-  let GlobalPointerSymbol = ".TOC.";
-}

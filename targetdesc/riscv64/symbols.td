@@ -24,3 +24,7 @@ def : Pat<(tls_initial_exec tls_got_high:$sym), (ADD (THREAD_OFFSET $sym), TP)>;
 let IsCall = true in
   def THREAD_LOOKUP : Macro<(outs Only<GPR64, A0>:$d), (ins tls_index_high:$sym),
                             (seq (THREAD_INDEX $d, $sym), (CALL Sym<"__tls_get_addr">)), (tls_dynamic $sym)>;
+
+def VENEER : Macro<(outs), (ins got_high:$sym), (seq (GOT_ENTRY T1, $sym), (JR T1))>;
+// `fence.i` reaches only the hart that runs it, so the kernel has to help.
+def InMemory : Linking<[call32], VENEER, TAIL, FlushedBy<"__riscv_flush_icache">>;

@@ -9,7 +9,7 @@ let Remat = true in {
 }
 
 def VENEER : Macro<(outs), (ins gotpcrel_no_rex:$s), (JMPm (RipRelative (gotpcrel_no_rex $s)))>;
-def InMemory : Linking<[plt32], VENEER, TAIL_JMP>;
+def InMemory : Linking<[plt32], VENEER, TAIL_JMP, CoherentCaches>;
 
 def : Pat<(br_table $i, pc32:$table),
           (JMPr (ADD64rr (LOCAL_ADDRESS $table):$start, (MOVSLQrm (Indexed $start, $i, 4, 0))))>;

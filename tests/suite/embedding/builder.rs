@@ -100,7 +100,7 @@ fn floats_memory_and_overflow() {
         let float = f.load(Type::F64, memory, 8);
         let (is_small, halved) =
             (f.compare_floats(FloatPredicate::Olt, float, ten), f.cast(Cast::FpToSi, float, Type::I64));
-        let (square, overflowed) = f.checked(Checked::SMulWithOverflow, param, param);
+        let (square, overflowed) = f.checked(Checked::SMul, param, param);
         let minus_one = f.int(Type::I64, -1);
         let large = f.select(overflowed, minus_one, square);
         f.select(is_small, halved, large)
@@ -165,6 +165,10 @@ fn declarations_must_agree() {
     let mut module = unary_module("f", |_, param| param).unwrap();
     assert!(module.define("f", &unary_signature()).err().unwrap().message().contains("already defined"));
     assert!(module.declare("f", &Signature::new(&[], None)).unwrap_err().message().contains("another signature"));
+    assert!(module.declare("f", &unary_signature().leaf()).unwrap_err().message().contains("another signature"));
+    assert!(module.declare_data("f").unwrap_err().message().contains("not as plain data"));
+    let import = module.declare_data("import").unwrap();
+    assert!(module.make_private(import).unwrap_err().message().contains("not defined"));
     assert!(module.declare("g", &Signature::new(&[Type::I8], None)).unwrap_err().message().contains("`I8`"));
     assert!(module.declare("", &unary_signature()).unwrap_err().message().contains("not a possible name"));
 }

@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use cairn::Binary;
 
@@ -19,11 +19,10 @@ fn constant(jit: &Jit, name: &str, number: i64) -> Code {
 
 #[test]
 fn symbols_come_from_definitions_the_resolver_and_the_process() {
-    let jit = Arc::new(checked_jit());
-    let (weak, compiled) = (Arc::downgrade(&jit), Mutex::new(Vec::new()));
+    let (jit, compiled) = (checked_jit(), Mutex::new(Vec::new()));
     jit.define("defined", address(doubled));
-    jit.set_resolver(move |name| {
-        let code = constant(&weak.upgrade().unwrap(), name, name.strip_prefix("lazy")?.parse().ok()?);
+    jit.set_resolver(move |jit, name| {
+        let code = constant(jit, name, name.strip_prefix("lazy")?.parse().ok()?);
         let address = code.address(name).ok();
         compiled.lock().unwrap().push(code);
         address
@@ -74,18 +73,44 @@ fn a_variable_may_be_larger_than_a_chunk() {
 }
 
 #[test]
+fn new_code_runs_in_the_place_of_old() {
+    for jit in checked_jits() {
+        assert!((0..20).all(|number| call(&constant(&jit, "f", number), "f", 0) == number));
+    }
+}
+
+#[test]
 fn no_mapping_is_both_writable_and_executable() {
-    let code = load(&checked_jit(), "@v = global i64 1\ndefine void @f() { ret void }");
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    let permissions = |address: usize| {
-        let holds = |line: &&str| {
-            let (start, end) = line.split(' ').next().unwrap().split_once('-').unwrap();
-            (usize::from_str_radix(start, 16).unwrap()..usize::from_str_radix(end, 16).unwrap()).contains(&address)
+    for gdb in [false, true] {
+        let jit = Jit::with_options(Options { gdb, ..checked_options() }).unwrap();
+        let code = load(&jit, "@v = global i64 1\ndefine void @f() { ret void }");
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let permissions = |address: usize| {
+            let holds = |line: &&str| {
+                let (start, end) = line.split(' ').next().unwrap().split_once('-').unwrap();
+                (usize::from_str_radix(start, 16).unwrap()..usize::from_str_radix(end, 16).unwrap()).contains(&address)
+            };
+            &maps.lines().find(holds).unwrap().split(' ').nth(1).unwrap()[..3]
         };
-        &maps.lines().find(holds).unwrap().split(' ').nth(1).unwrap()[..3]
-    };
-    assert_eq!(["f", "v"].map(|name| permissions(code.address(name).unwrap())), ["r-x", "rw-"]);
-    assert!(!maps.lines().any(|line| line.contains("cairn-jit") && line.contains(" rwx")));
+        assert_eq!(["f", "v"].map(|name| permissions(code.address(name).unwrap())), ["r-x", "rw-"]);
+        assert!(!maps.contains(" rwx"), "{maps}");
+    }
+}
+
+#[test]
+fn a_module_with_tables_constructors_and_exceptions_is_linked() {
+    let code = load(&checked_jit(), include_str!("../../run/linked.ll"));
+    // SAFETY: the constructor reads no argument.
+    unsafe { code.run_constructors(0, std::ptr::null_mut(), std::ptr::null_mut()) };
+    assert_eq!([0, 1, 2, 3, 4, 5, 6].map(|n| call(&code, "f", n)), [-40, 40, 11_000, 33, 44, 55, 0]);
+}
+
+#[test]
+fn an_error_in_text_has_its_line_and_column() {
+    let early = Module::parse("\n@v = global nonesuch").unwrap_err();
+    let late = checked_jit().compile(Module::parse("define void @f() {\n  ret i8 0\n}").unwrap()).unwrap_err();
+    assert_eq!([&early, &late].map(cairn::Error::line_and_column), [Some((2, 13)), Some((2, 3))]);
+    assert!(late.to_string().starts_with("line 2, column 3: in function @f: "), "{late}");
 }
 
 #[test]
@@ -113,7 +138,7 @@ fn a_panic_crosses_compiled_frames() {
     let jit = checked_jit();
     jit.define("raise", address(raise));
     let (_inner, outer) = (caller(&jit, "inner", "raise").unwrap(), caller(&jit, "outer", "inner").unwrap());
-    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| call(&outer, "outer", 77)));
+    let caught = catch_unwind(AssertUnwindSafe(|| call(&outer, "outer", 77)));
     assert_eq!(caught.unwrap_err().downcast_ref(), Some(&77_i64));
 }
 
@@ -136,5 +161,6 @@ fn what_cannot_be_linked_is_refused_by_name() {
     assert!(refusal(ifunc).contains("@f is an ifunc"));
     let of_host = "@environ = external thread_local global ptr\ndefine ptr @f() { ret ptr @environ }";
     assert!(refusal(of_host).contains("a thread-local variable of the host"));
+    assert!(refusal("@v = constant i64 9, section \".eh_frame\"").contains("`.eh_frame`"));
     assert!(refusal("target triple = \"mips-linux-gnu\"").contains("`mips`"));
 }

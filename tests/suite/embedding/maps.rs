@@ -83,3 +83,21 @@ fn a_failed_guard_hands_its_state_over() {
     });
     assert_eq!([call(&code, "f", 3), call(&code, "f", 42)], [13, 7_425_210]);
 }
+
+#[test]
+fn a_collector_may_free_code_while_it_has_the_maps() {
+    let jit = checked_jit();
+    let mapped = || {
+        jit.compile(unary_module("f", |f, param| {
+            f.stack_map(1, 0, &[param]);
+            param
+        })?)
+    };
+    let dead = mapped().unwrap();
+    jit.with_maps(|outer| {
+        drop(dead);
+        assert!(jit.with_maps(|inner| std::ptr::addr_eq(outer, inner)) && jit.bytes_in_use() > 0);
+        assert!(mapped().unwrap_err().message().contains("inside `Jit::with_maps`"));
+    });
+    assert_eq!(jit.bytes_in_use(), 0);
+}

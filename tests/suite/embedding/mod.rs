@@ -3,8 +3,13 @@
 mod builder;
 mod jit;
 mod maps;
+mod misuse;
+mod operations;
 mod patching;
+mod positions;
 mod run;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cairn::{Code, FunctionBuilder, Jit, Module, Options, Signature, Type, Value};
 
@@ -16,6 +21,11 @@ fn checked_options() -> Options {
 
 fn checked_jit() -> Jit {
     Jit::with_options(checked_options()).unwrap()
+}
+
+/// One for each way of writing code.
+fn checked_jits() -> [Jit; 2] {
+    [false, true].map(|private_code| Jit::with_options(Options { private_code, ..checked_options() }).unwrap())
 }
 
 fn load(jit: &Jit, text: &str) -> Code {
@@ -33,7 +43,7 @@ fn unary_module(name: &str, body: impl FnOnce(&mut FunctionBuilder<'_>, Value) -
     let param = f.param(0);
     let result = body(&mut f, param);
     f.ret(Some(result));
-    f.finish().map(|()| module)
+    f.finish().map(|_| module)
 }
 
 fn build(jit: &Jit, name: &str, body: impl FnOnce(&mut FunctionBuilder<'_>, Value) -> Value) -> Code {

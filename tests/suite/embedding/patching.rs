@@ -1,4 +1,4 @@
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use cairn::runtime::Location;
@@ -6,12 +6,12 @@ use cairn::{Binary, Callee, Cast};
 
 use super::*;
 
-const SITE: u64 = 9;
+pub const SITE: u64 = 9;
 /// Enough for any target's longest call.
 const BYTES: u32 = 40;
 
 /// `f(n)` is `target(n) + n`, with a patchpoint that is a safepoint if `has_reference`.
-fn with_patchpoint(jit: &Jit, target: Unary, has_reference: bool) -> Code {
+pub fn with_patchpoint(jit: &Jit, target: Unary, has_reference: bool) -> Code {
     jit.define("target", address(target));
     build(jit, "f", |f, param| {
         let (target, ty) = (f.declare("target", &unary_signature()).unwrap(), [Type::Ptr, Type::Ref]);
@@ -24,8 +24,7 @@ fn with_patchpoint(jit: &Jit, target: Unary, has_reference: bool) -> Code {
 
 #[test]
 fn a_patchpoint_calls_the_host_or_a_stub_and_is_restored() {
-    for has_reference in [false, true] {
-        let jit = checked_jit();
+    for (jit, has_reference) in [false, true].into_iter().flat_map(|it| checked_jits().map(|jit| (jit, it))) {
         let (code, stub) =
             (with_patchpoint(&jit, doubled, has_reference), build(&jit, "stub", |f, _| f.int(Type::I64, 50)));
         let site = code.site(SITE).unwrap();
@@ -84,10 +83,10 @@ fn a_shadow_leaves_the_function() {
         f.stack_map(SITE, BYTES, &[result]);
         f.call(doubled, &[result])
     });
-    let (site, run) = (code.site(SITE).unwrap(), std::panic::AssertUnwindSafe(|| call(&code, "f", 3)));
+    let (site, run) = (code.site(SITE).unwrap(), AssertUnwindSafe(|| call(&code, "f", 3)));
     // SAFETY: the target doesn't return, and no other thread has the code.
     unsafe { site.call(address(leave)) }.unwrap();
-    assert_eq!(std::panic::catch_unwind(run).unwrap_err().downcast_ref(), Some(&"invalidated"));
+    assert_eq!(catch_unwind(run).unwrap_err().downcast_ref(), Some(&"invalidated"));
     // SAFETY: no other thread has the code.
     unsafe { site.restore() }.unwrap();
     assert_eq!(call(&code, "f", 3), 12);
@@ -105,6 +104,39 @@ fn a_callee_patches_the_site_that_called_it() {
         let code = code.get_or_init(|| with_patchpoint(&checked_jit(), miss, true));
         assert_eq!([call(code, "f", 5), call(code, "f", 5)], [1005, 15]);
     });
+}
+
+/// The callee is the host's, so on return the function has to find its own variables again.
+#[test]
+fn a_site_with_a_near_callee_or_none_is_changed_during_its_call() {
+    thread_local!(static CODE: RefCell<Option<Code>> = const { RefCell::new(None) });
+    extern "C-unwind" fn change(patches: i64) -> i64 {
+        let apply = |site: cairn::Site<'_>| {
+            // SAFETY: the only call in progress returns to where it did.
+            unsafe { if patches == 1 { site.call(address(change)) } else { site.restore() } }
+        };
+        CODE.with_borrow(|code| code.as_ref().unwrap().site(SITE).and_then(apply)).unwrap();
+        0
+    }
+    for callee in ["@near", "null"] {
+        let jit = checked_jit();
+        jit.define("change", address(change));
+        let text = format!(
+            "@v = internal global i64 7
+            declare void @change(i64)
+            declare void @llvm.experimental.patchpoint.void(i64, i32, ptr, i32, ...)
+            define internal void @near(i64 %n) {{ call void @change(i64 %n)  ret void }}
+            define i64 @f(i64 %n) {{
+              call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(
+                i64 {SITE}, i32 {BYTES}, ptr {callee}, i32 1, i64 %n)
+              %v = load i64, ptr @v
+              ret i64 %v
+            }}"
+        );
+        CODE.set(Some(load(&jit, &text)));
+        let run = |patches| CODE.with_borrow(|code| call(code.as_ref().unwrap(), "f", patches));
+        assert_eq!([run(1), change(1), run(0), run(0)], [7, 0, 7, 7]);
+    }
 }
 
 /// Calls `f` on three threads while `change` switches its callee between `doubled` and `negated`.
@@ -136,6 +168,19 @@ fn retargeting_and_replacing_are_safe_under_load() {
     unsafe { site.call(address(doubled)) }.unwrap();
     // SAFETY: the targets have the site's signature.
     switch_under_load(&code, |target| unsafe { site.retarget(target) }.unwrap());
+}
+
+#[test]
+fn a_site_is_rewritten_while_threads_run_the_rest_of_its_page() {
+    for jit in checked_jits() {
+        let (idle, busy) = (with_patchpoint(&jit, doubled, false), with_patchpoint(&jit, doubled, false));
+        switch_under_load(&busy, |target| {
+            // SAFETY: the targets have the site's signature, and no other thread runs this function.
+            unsafe { idle.site(SITE).unwrap().call(target) }.unwrap();
+            jit.define("target", target);
+            assert_eq!(call(&idle, "f", 5), call(&busy, "f", 5));
+        });
+    }
 }
 
 #[test]
