@@ -35,7 +35,7 @@ impl Reader<'_> {
         if let Some((Insert::Register { .. }, _)) = self.insert_of(text.chars().next()?) {
             return Some(text.to_owned());
         }
-        register_named(self.target, text).map(|_| format!("{}{text}", dialect.register_prefix))
+        register_named(self.target, text, false).map(|_| format!("{}{text}", dialect.register_prefix))
     }
 
     fn plain_operand(&self, dialect: &AsmDialect, text: &str) -> String {

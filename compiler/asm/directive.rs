@@ -1,7 +1,7 @@
-//! The directives for data, padding and dialects. Others are left to whoever asked for the text to be read.
+//! Tells the directives apart, and reads those for data, padding and dialects.
 
 use super::text::{first_word, split_operands};
-use super::{Reader, Step};
+use super::{Reader, Step, Value};
 use crate::error::{Error, Result};
 
 /// Keeps a typing mistake from filling the memory.
@@ -47,16 +47,20 @@ impl Reader<'_> {
             "balign" => self.align(&arguments, true),
             "p2align" => self.align(&arguments, false),
             "align" => self.align(&arguments, rules.align_counts_bytes),
-            _ if rules.ignored.contains(&&*name) => Some(()),
-            _ => {
-                self.program.steps.push(Step::Directive(name, rest.trim().to_owned()));
-                Some(())
+            "ident" | "file" => Some(()),
+            "text" | "data" | "bss" | "section" | "pushsection" | "popsection" | "previous" => {
+                self.switch_section(&name, &arguments)
             }
+            _ if rules.ignored.iter().any(|start| self.shown(statement).starts_with(start)) => Some(()),
+            _ => match name.strip_prefix(".cfi_") {
+                Some(name) => self.unwind_directive(name, &arguments),
+                None => self.symbol_directive(&name, &arguments)?,
+            },
         };
-        understood.ok_or_else(|| Error::new(format!("the arguments of `{}` are not supported", self.shown(statement))))
+        understood.ok_or_else(|| Error::new(format!("the directive `{}` is not supported", self.shown(statement))))
     }
 
-    fn number(&self, text: &str) -> Option<i64> {
+    pub(super) fn number(&self, text: &str) -> Option<i64> {
         self.whole_expression(text)?.as_number()
     }
 
@@ -69,15 +73,12 @@ impl Reader<'_> {
 
     fn data(&mut self, size: usize, arguments: &[&str]) -> Result<Option<()>> {
         for argument in arguments {
-            let Some(sum) = self.whole_expression(argument) else { return Ok(None) };
-            match (sum.symbol, i32::try_from(sum.number)) {
-                (None, _) if size == 8 || matches!(sum.number >> (8 * size - 1), -1..=1) => {
-                    self.bytes(&sum.number.to_le_bytes()[..size]);
+            match self.value(argument)? {
+                Some(Value { symbol: None, number, .. }) if size == 8 || matches!(number >> (8 * size - 1), -1..=1) => {
+                    self.bytes(&number.to_le_bytes()[..size]);
                 }
-                (Some(reference), Ok(offset)) if size >= 4 => {
-                    let (facts, symbol) = (&self.target.facts, self.resolve(reference)?);
-                    let fixup = if size == 8 { facts.absolute64 } else { facts.absolute32 };
-                    self.program.steps.push(Step::Address(fixup, symbol, offset));
+                Some(value) if value.symbol.is_some() && size >= 4 && i32::try_from(value.number).is_ok() => {
+                    self.program.steps.push(Step::Address(size as u8, value));
                 }
                 _ => return Ok(None),
             }

@@ -16,16 +16,17 @@ pub enum Reference<'t> {
     Here,
 }
 
-/// A number, or a symbol and an offset.
+/// A number, a symbol and an offset, or the distance between two symbols.
 #[derive(Clone, Copy)]
 pub struct Sum<'t> {
     pub symbol: Option<Reference<'t>>,
+    pub minus: Option<Reference<'t>>,
     pub number: i64,
 }
 
 impl<'t> Sum<'t> {
     fn of(number: i64) -> Sum<'t> {
-        Sum { symbol: None, number }
+        Sum { symbol: None, minus: None, number }
     }
 
     pub fn as_number(self) -> Option<i64> {
@@ -38,6 +39,9 @@ impl<'t> Sum<'t> {
                 return Some(Sum { number: self.number.wrapping_add(right.number), ..right });
             }
             "+" => return Some(Sum { number: self.number.wrapping_add(right.as_number()?), ..self }),
+            "-" if self.symbol.is_some() && self.minus.is_none() && right.minus.is_none() => {
+                return Some(Sum { minus: right.symbol, number: self.number.wrapping_sub(right.number), ..self });
+            }
             "-" => return Some(Sum { number: self.number.wrapping_sub(right.as_number()?), ..self }),
             "|" => self.as_number()? | right.as_number()?,
             "&" => self.as_number()? & right.as_number()?,
@@ -88,7 +92,7 @@ impl Reader<'_> {
     fn term<'t>(&self, text: &'t str, depth: u32) -> Option<(Sum<'t>, &'t str)> {
         let first = text.chars().next().filter(|_| depth < MAX_NESTING)?;
         let rest = &text[first.len_utf8()..];
-        let symbol = |reference| Sum { symbol: Some(reference), number: 0 };
+        let symbol = |reference| Sum { symbol: Some(reference), ..Sum::of(0) };
         match (first, self.insert_of(first)) {
             (_, Some(&(Insert::Symbol(inserted), _))) => Some((symbol(Reference::Inserted(inserted)), rest)),
             (_, Some(_)) => None,
@@ -115,7 +119,10 @@ impl Reader<'_> {
                 ("", _) => None,
                 (".", rest) => Some((symbol(Reference::Here), rest)),
                 (name, _) if first != '"' && self.is_register_name(name) => None,
-                (name, rest) => Some((symbol(Reference::Named(name)), rest)),
+                (name, rest) => {
+                    let constant = self.constants.get(name).map(|&number| Sum::of(number));
+                    Some((constant.unwrap_or(symbol(Reference::Named(name))), rest))
+                }
             },
         }
     }

@@ -89,7 +89,7 @@ impl Reader<'_> {
         opcodes.find_map(|opcode| self.match_instruction(opcode, statement, suffix.map(|suffix| suffix.width as u32)))
     }
 
-    fn append(&mut self, Match { mut opcode, mut operands, symbol }: Match) -> Result<()> {
+    fn append(&mut self, Match { opcode, mut operands, symbol }: Match) -> Result<()> {
         if let Some(reference) = symbol {
             let resolved = self.resolve(reference)?;
             for operand in &mut operands {
@@ -97,13 +97,17 @@ impl Reader<'_> {
                     *symbol = resolved;
                 }
             }
-            // Only the distance to a label is known in time to choose a short branch.
-            while let Some(longer) = self.target[opcode].relaxed.filter(|_| resolved.kind != SymbolKind::Local) {
-                opcode = longer;
-                self.target.retag_symbol(opcode, &mut operands);
-            }
         }
         self.program.push(opcode, &operands);
         Ok(())
+    }
+
+    /// Only the distance to a label of the same section is known in time to choose a short branch.
+    pub(super) fn lengthen_unless_local(&self, opcode: &mut Opcode, operands: &mut [Operand]) {
+        let is_far = |operand: &Operand| matches!(operand, Operand::Symbol(_, it, _) if it.kind != SymbolKind::Local);
+        while let Some(longer) = self.target[*opcode].relaxed.filter(|_| operands.iter().any(is_far)) {
+            *opcode = longer;
+            self.target.retag_symbol(longer, operands);
+        }
     }
 }

@@ -157,7 +157,11 @@ impl<'r, 't> Matcher<'r, 't> {
         let read = || {
             let (before, after) = self.reader.target[fixup].asm.split_once("$sym")?;
             let (sum, rest) = self.reader.expression(match_literal(before, text, "")?.1)?;
-            Some((sum.symbol?, i32::try_from(sum.number).ok()?, match_literal(after, rest, "")?.1))
+            Some((
+                sum.symbol.filter(|_| sum.minus.is_none())?,
+                i32::try_from(sum.number).ok()?,
+                match_literal(after, rest, "")?.1,
+            ))
         };
         let Some((symbol, offset, rest)) = read().filter(|_| self.found.symbol.is_none()) else { return false };
         self.found.symbol = Some(symbol);

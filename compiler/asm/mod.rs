@@ -8,17 +8,23 @@ mod directive;
 mod expression;
 mod instruction;
 mod matcher;
+mod sections;
+mod symbols;
 mod text;
+mod unwind;
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use self::expression::Reference;
-pub use self::text::{split_operands, unquote};
+use self::sections::Position;
+pub use self::sections::{Section, labels_in};
+pub use self::symbols::Attribute;
+pub use self::unwind::Unwind;
 use crate::error::{Error, Result};
-use crate::ir::{Global, Module, Type};
-use crate::target::{ClassId, FixupId, Opcode, Operand, PReg, Symbol, SymbolKind, Target};
+use crate::ir::{Global, GlobalId, Module, Type};
+use crate::target::{ClassId, Opcode, Operand, PReg, Symbol, SymbolKind, Target};
 
 /// The character of the first insert, in a plane that Unicode leaves to private use.
 const FIRST_INSERT: u32 = 0x10_0000;
@@ -26,11 +32,16 @@ const FIRST_INSERT: u32 = 0x10_0000;
 /// What assembly text comes to. Its own labels are `SymbolKind::Local`s.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// Those in the section that it starts in.
     pub steps: Vec<Step>,
+    pub sections: Vec<Section>,
     /// A `Virtual` register's number is the `position` of an [`Insert::Register`].
     pub operands: Vec<Operand>,
     /// The name of each label. It is empty for one that is known by a number.
     pub labels: Vec<String>,
+    /// The global that each label defines, if it is known outside its section.
+    pub globals: Vec<Option<GlobalId>>,
+    pub attributes: Vec<(GlobalId, Attribute)>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,15 +49,28 @@ pub enum Step {
     Inst(Opcode, Range<u32>),
     Label(u32),
     Bytes(Vec<u8>),
-    /// A symbol's address as data.
-    Address(FixupId, Symbol, i32),
+    /// So many bytes of data, which depend on a symbol.
+    Address(u8, Value),
     /// No padding at all if it would take more than `most` bytes.
     Align {
         align: u32,
         most: u32,
     },
-    /// One that isn't about the code itself, with its arguments.
-    Directive(String, String),
+    Unwind(Unwind),
+}
+
+/// `symbol - minus + number`.
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    pub symbol: Option<Symbol>,
+    pub minus: Option<Symbol>,
+    pub number: i64,
+}
+
+impl Value {
+    fn symbols(&mut self) -> impl Iterator<Item = &mut Symbol> {
+        self.symbol.iter_mut().chain(&mut self.minus)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,17 +84,6 @@ impl Program {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
         self.steps.push(Step::Inst(opcode, start..self.operands.len() as u32));
-    }
-
-    pub fn labels_used_in(&self, steps: &[Step]) -> impl Iterator<Item = u32> {
-        let symbol_of = |step: &Step| match step {
-            Step::Address(_, symbol, _) => Some(*symbol),
-            Step::Inst(_, range) => self.operands[range.start as usize..range.end as usize]
-                .iter()
-                .find_map(|operand| if let Operand::Symbol(_, symbol, _) = *operand { Some(symbol) } else { None }),
-            _ => None,
-        };
-        steps.iter().filter_map(symbol_of).filter(|symbol| symbol.kind == SymbolKind::Local).map(|symbol| symbol.index)
     }
 
     /// A label that has no name, and no place yet.
@@ -90,12 +103,31 @@ pub struct Reader<'a> {
     named_labels: FxHashMap<String, Symbol>,
     /// For each number, the labels that have it, and how many of those lie behind.
     numbered_labels: FxHashMap<String, (Vec<Symbol>, usize)>,
+    /// The names that `.set` has given numbers.
+    constants: FxHashMap<String, i64>,
+    /// While this is in another section, that one and the program have each other's steps.
+    position: Position,
+    pushed_positions: Vec<Position>,
+    section_numbers: FxHashMap<String, usize>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(target: &'static Target, module: &'a Module) -> Reader<'a> {
-        let (program, inserts, named_labels, numbered_labels) = Default::default();
-        Reader { target, module, program, in_second_dialect: false, inserts, named_labels, numbered_labels }
+        let (program, inserts, named_labels, numbered_labels, constants) = Default::default();
+        let (in_second_dialect, position, pushed_positions, section_numbers) = Default::default();
+        Reader {
+            target,
+            module,
+            program,
+            in_second_dialect,
+            inserts,
+            named_labels,
+            numbered_labels,
+            constants,
+            position,
+            pushed_positions,
+            section_numbers,
+        }
     }
 
     /// The character that stands for an operand in the text.
@@ -156,6 +188,13 @@ impl<'a> Reader<'a> {
         self.program.steps.push(Step::Label(label.index));
     }
 
+    /// The expression that is all of `text`, unless that is none.
+    fn value(&mut self, text: &str) -> Result<Option<Value>> {
+        let Some(sum) = self.whole_expression(text) else { return Ok(None) };
+        let [symbol, minus] = [sum.symbol, sum.minus].map(|it| it.map(|reference| self.resolve(reference)).transpose());
+        Ok(Some(Value { symbol: symbol?, minus: minus?, number: sum.number }))
+    }
+
     fn resolve(&mut self, reference: Reference) -> Result<Symbol> {
         let missing = |name| Error::new(format!("the assembly doesn't define the label `{name}`"));
         match reference {
@@ -181,15 +220,17 @@ impl<'a> Reader<'a> {
 }
 
 /// The global that assembly means by a name, which is declared if the module doesn't have it.
-pub fn global_named(module: &Module, name: &str) -> crate::ir::GlobalId {
+pub fn global_named(module: &Module, name: &str) -> GlobalId {
     module.find_or_add_global(name, || Global::variable(name, Type::I8))
 }
 
-/// The register that has this spelling, with or without its punctuation.
-pub fn register_named(target: &Target, name: &str) -> Option<PReg> {
+/// The register that has this spelling, with or without its punctuation. A clobber may name more of them.
+pub fn register_named(target: &Target, name: &str, is_clobber: bool) -> Option<PReg> {
     let bare = |name| str::trim_start_matches(name, |character: char| character.is_ascii_punctuation());
     let is_named = |views: &[&'static str]| views.iter().any(|view| bare(view).eq_ignore_ascii_case(bare(name)));
     let is_number = name.starts_with(|character: char| character.is_ascii_digit());
-    let index = target.registers.iter().position(|register| !is_number && is_named(register.views))?;
-    Some(PReg(index as u8))
+    let index = target.registers.iter().position(|register| !is_number && is_named(register.views));
+    let mut others = target.facts.assembly.names.iter().filter(|other| is_clobber || !other.clobber_only);
+    let other = || Some(others.find(|other| other.name.eq_ignore_ascii_case(name))?.register);
+    index.map(|index| PReg(index as u8)).or_else(other)
 }

@@ -36,8 +36,18 @@ pub struct CompiledFunction {
     /// In order, if the machine function asked for it.
     pub trace: Vec<crate::mir::Traced>,
     pub debug: Option<Box<crate::debug::FunctionInfo>>,
+    pub outside: Option<Box<Outside>>,
     /// The same code as text, if that was asked for.
     pub assembly: Option<Assembly>,
+}
+
+/// What a function's inline assembly adds to the module.
+#[derive(Clone, Debug)]
+pub struct Outside {
+    /// Those that have other sections, or say something about a symbol.
+    pub programs: Vec<crate::asm::Program>,
+    /// The globals that it defines in the function's code, and their offsets.
+    pub symbols: Vec<(GlobalId, u32)>,
 }
 
 /// A place in the code that depends on an address.

@@ -27,7 +27,8 @@ pub struct Emitter {
 /// What is noted while instructions are written, to become tables once their places are known.
 #[derive(Default)]
 pub(super) struct Notes {
-    unwind: UnwindRows,
+    pub unwind: UnwindRows,
+    pub symbols: Vec<(GlobalId, Label)>,
     pub records: Vec<PlacedRecord>,
     pub patches: Vec<PlacedPatch>,
     pub calls: Vec<Call>,
@@ -75,6 +76,7 @@ impl Emitter {
         self.notes.records.clear();
         self.notes.patches.clear();
         self.notes.calls.clear();
+        self.notes.symbols.clear();
         self.notes.trace.clear();
         self.notes.indirect_targets.clear();
         let buffers = std::mem::take(&mut self.buffers);
@@ -141,7 +143,7 @@ impl<'a> Writer<'a> {
             block_addresses: func.order.iter().filter_map(address_of).collect(),
             maps: maps::build(func, frame, &self.notes.records, assembler)?,
             patch_sites: patches::build(&self.notes.patches, assembler),
-            unwind_program: self.notes.unwind.encode(assembler),
+            unwind_program: self.notes.unwind.encode(assembler, 0),
             exceptions: call_sites::build(func, &self.notes.calls, assembler),
             symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },
             local_entry,
@@ -152,6 +154,7 @@ impl<'a> Writer<'a> {
                 .map(|&(label, it)| Traced { offset: assembler.offset_of(label), ..it })
                 .collect(),
             debug: None,
+            outside: self.outside(),
             assembly: listing.map(|listing| listing.finish(|label| assembler.offset_of(label))),
         })
     }

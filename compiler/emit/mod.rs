@@ -19,7 +19,7 @@ mod sites;
 mod unwind;
 
 use assembler::{Assembler, Buffers};
-pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Referent};
+pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Outside, Referent};
 pub use exceptions::ExceptionTable;
 pub use function::Emitter;
 pub use patches::PatchSite;

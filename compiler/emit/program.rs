@@ -1,12 +1,16 @@
 //! Assembles what was read from inline or module assembly.
 
-use super::CompiledFunction;
+use std::ops::Range;
+
 use super::assembler::{Assembler, Buffers, Label, PendingFixup, Position, widen};
 use super::function::Writer;
-use crate::asm::{Program, Step};
+use super::unwind::UnwindRows;
+use super::{Fixup, Outside};
+use crate::asm::{Program, Step, Unwind, Value, labels_in};
 use crate::error::{Error, Result};
+use crate::ir::GlobalId;
 use crate::mir::Inst;
-use crate::target::{FixupId, Operand, Symbol, SymbolKind, Target};
+use crate::target::{Operand, Symbol, SymbolKind, Target};
 
 const BYTES_PER_LINE: usize = 16;
 
@@ -19,14 +23,32 @@ impl Writer<'_> {
             return Err(Error::at(assembly.span, format!("inline assembly can't have {name}, which is reserved here")));
         }
         self.close_shadow(0);
-        self.assembler.put_program(&assembly.program, &assembly.program.steps, operands);
+        let (program, rows) = (&assembly.program, &mut self.notes.unwind);
+        let note_row = |assembler: &mut Assembler, row| rows.push_written(assembler, row);
+        let symbols = self.assembler.put_program(program, &program.steps, operands, note_row);
+        self.notes.symbols.extend(symbols);
         Ok(())
+    }
+
+    /// What the function's assembly adds to the module, once the code is finished.
+    pub fn outside(&self) -> Option<Box<Outside>> {
+        let programs = self.func.assemblies.iter().map(|assembly| &assembly.program);
+        let programs: Vec<Program> =
+            programs.filter(|it| !it.sections.is_empty() || !it.attributes.is_empty()).cloned().collect();
+        let symbols = self.assembler.offsets_of(&self.notes.symbols);
+        (!programs.is_empty() || !symbols.is_empty()).then(|| Box::new(Outside { programs, symbols }))
     }
 }
 
 impl Assembler<'_> {
-    /// Appends some steps of a program, whose inserted registers are among `given`. Its labels get the next numbers.
-    pub fn put_program(&mut self, program: &Program, steps: &[Step], given: &[Operand]) {
+    /// Appends some steps of a program, whose inserted registers are among `given`. Gives the globals that they define.
+    fn put_program(
+        &mut self,
+        program: &Program,
+        steps: &[Step],
+        given: &[Operand],
+        mut note_row: impl FnMut(&mut Self, Unwind),
+    ) -> Vec<(GlobalId, Label)> {
         let first_label = self.buffers.labels.len() as u32;
         self.buffers.labels.resize(first_label as usize + program.labels.len(), Position::default());
         let placed = |symbol: Symbol| match symbol.kind {
@@ -45,11 +67,19 @@ impl Assembler<'_> {
                 }
                 Step::Label(label) => self.bind(Label(first_label + label)),
                 Step::Bytes(ref bytes) => self.put_bytes(bytes),
-                Step::Address(fixup, symbol, offset) => self.put_address(fixup, placed(symbol), offset),
+                Step::Address(size, Value { symbol, number, .. }) => {
+                    symbol.into_iter().for_each(|symbol| self.put_address(size, placed(symbol), number as i32));
+                }
                 Step::Align { align, most } => self.align(align, most),
-                Step::Directive(..) => {}
+                Step::Unwind(row) => note_row(self, row),
             }
         }
+        let global_of = |label: u32| program.globals.get(label as usize).copied().flatten();
+        labels_in(steps).filter_map(|label| Some((global_of(label)?, Label(first_label + label)))).collect()
+    }
+
+    fn offsets_of(&self, symbols: &[(GlobalId, Label)]) -> Vec<(GlobalId, u32)> {
+        symbols.iter().map(|&(global, label)| (global, self.offset_of(label))).collect()
     }
 
     fn put_bytes(&mut self, bytes: &[u8]) {
@@ -60,8 +90,9 @@ impl Assembler<'_> {
         }
     }
 
-    fn put_address(&mut self, kind: FixupId, symbol: Symbol, addend: i32) {
-        let (at, size) = (self.position_at(self.offset()), self.target[kind].bytes);
+    fn put_address(&mut self, size: u8, symbol: Symbol, addend: i32) {
+        let (at, facts) = (self.position_at(self.offset()), &self.target.facts);
+        let kind = if size == 8 { facts.absolute64 } else { facts.absolute32 };
         self.buffers.fixups.push(PendingFixup { at, origin: 0, kind, is_dropped: false, symbol, addend });
         self.buffers.encoded.put(0, size.into());
         if let Some(listing) = &mut self.listing {
@@ -70,23 +101,71 @@ impl Assembler<'_> {
     }
 }
 
-/// Encodes some steps by themselves, and gives the offset of each label among them, in order.
-pub fn assemble_steps(
-    target: &'static Target,
-    program: &Program,
-    steps: &[Step],
-) -> Result<(CompiledFunction, Vec<u32>)> {
+/// The code that module-level assembly has in one section.
+pub struct Assembled {
+    pub bytes: Vec<u8>,
+    pub align: u32,
+    pub fixups: Vec<Fixup>,
+    /// The globals that it defines, and their offsets.
+    pub symbols: Vec<(GlobalId, u32)>,
+    pub routines: Vec<Routine>,
+}
+
+/// What lies between a `.cfi_startproc` and its `.cfi_endproc`.
+pub struct Routine {
+    pub range: Range<u32>,
+    pub unwind_program: Vec<u8>,
+    pub is_signal_frame: bool,
+}
+
+/// Gathers the unwind rows of one routine after another.
+#[derive(Default)]
+struct Routines {
+    open: Option<(Label, UnwindRows, bool)>,
+    closed: Vec<((Label, UnwindRows, bool), Label)>,
+    has_stray_row: bool,
+}
+
+impl Routines {
+    fn note(&mut self, assembler: &mut Assembler, row: Unwind) {
+        match (row, &mut self.open) {
+            (Unwind::Start, None) => {
+                self.open.insert((assembler.mark(), UnwindRows::default(), false)).1.start(assembler.target)
+            }
+            (Unwind::Start, _) | (_, None) => self.has_stray_row = true,
+            (Unwind::End, open) => self.closed.extend(open.take().map(|open| (open, assembler.mark()))),
+            (Unwind::SignalFrame, Some((_, _, is_signal_frame))) => *is_signal_frame = true,
+            (_, Some((_, rows, _))) => rows.push_written(assembler, row),
+        }
+    }
+
+    fn finish(self, assembler: &Assembler) -> Result<Vec<Routine>> {
+        if self.has_stray_row || self.open.is_some() {
+            return Err(Error::new("a `.cfi_` directive is not between `.cfi_startproc` and `.cfi_endproc`"));
+        }
+        let routines = self.closed.into_iter().map(|((start, rows, is_signal_frame), end)| {
+            let range = assembler.offset_of(start)..assembler.offset_of(end);
+            Routine { unwind_program: rows.encode(assembler, range.start), range, is_signal_frame }
+        });
+        Ok(routines.collect())
+    }
+}
+
+/// Encodes some steps by themselves.
+pub fn assemble_steps(target: &'static Target, program: &Program, steps: &[Step]) -> Result<Assembled> {
     let mut assembler = Assembler::new(target, target.facts.default_features, Buffers::default(), 0, None);
-    assembler.put_program(program, steps, &[]);
-    let (code, fixups) = assembler.finish()?;
-    let offset =
-        |step: &Step| if let Step::Label(label) = *step { Some(assembler.offset_of(Label(label))) } else { None };
+    let mut routines = Routines::default();
+    let symbols = assembler.put_program(program, steps, &[], |assembler, row| routines.note(assembler, row));
+    let (bytes, fixups) = assembler.finish()?;
     let has_code = steps.iter().any(|step| matches!(step, Step::Inst(..)));
     let align = alignment_of(steps).max(if has_code { target.facts.inst_align as u32 } else { 1 });
-    Ok((
-        CompiledFunction { code, fixups, align, ..CompiledFunction::default() },
-        steps.iter().filter_map(offset).collect(),
-    ))
+    Ok(Assembled {
+        bytes,
+        align,
+        fixups,
+        symbols: assembler.offsets_of(&symbols),
+        routines: routines.finish(&assembler)?,
+    })
 }
 
 /// The greatest alignment that some steps ask for.

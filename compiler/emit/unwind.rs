@@ -6,6 +6,7 @@ use gimli::constants::{self as dwarf, DwCfa};
 use gimli::leb128::write::Leb128;
 
 use super::assembler::{Assembler, Label};
+use crate::asm::Unwind;
 use crate::frame::UnwindRow;
 use crate::target::{PReg, ReturnSigning, Target};
 
@@ -36,7 +37,7 @@ pub fn initial_unwind_program(target: &Target) -> Vec<u8> {
 pub(super) struct UnwindRows {
     rows: Vec<(Label, Change)>,
     cfa: (u64, u64),
-    remembered_cfa: (u64, u64),
+    remembered_cfas: Vec<(u64, u64)>,
 }
 
 /// A row in DWARF's terms, which say only what is new about the CFA.
@@ -50,53 +51,80 @@ enum Change {
     ToggleSigned(&'static ReturnSigning),
     Remember,
     Recall,
+    Byte(u8),
 }
 
 impl UnwindRows {
     pub fn start(&mut self, target: &Target) {
         self.rows.clear();
+        self.remembered_cfas.clear();
         self.cfa = (number_of(target, target.facts.stack.stack_pointer), target.facts.stack.pushed_by_call as u64);
     }
 
     /// Adds a row that holds from the assembler's present place on.
     pub fn push(&mut self, assembler: &mut Assembler, row: UnwindRow) {
-        let Some(change) = self.change_for(assembler.target, row) else { return };
+        let change = self.change_for(assembler.target, row);
+        self.push_change(assembler, change);
+    }
+
+    /// The same, for one that assembly spells out.
+    pub fn push_written(&mut self, assembler: &mut Assembler, row: Unwind) {
+        let (base, distance) = self.cfa;
+        let change = match row {
+            Unwind::CfaRegister(register) => self.move_cfa(register, distance),
+            Unwind::CfaOffset(offset) => self.move_cfa(base, offset.into()),
+            Unwind::AdjustCfa(change) => self.move_cfa(base, distance.saturating_add_signed(change.into())),
+            Unwind::Saved { register, offset, is_from_cfa } => {
+                let from_cfa = if is_from_cfa { offset } else { offset.wrapping_sub(distance as i32) };
+                Some(Change::Saved { register, from_cfa })
+            }
+            Unwind::Remember => self.change_for(assembler.target, UnwindRow::Remember),
+            Unwind::Recall => self.change_for(assembler.target, UnwindRow::Recall),
+            Unwind::Byte(byte) => Some(Change::Byte(byte)),
+            Unwind::Start | Unwind::End | Unwind::SignalFrame => None,
+        };
+        self.push_change(assembler, change);
+    }
+
+    #[inline]
+    fn push_change(&mut self, assembler: &mut Assembler, change: Option<Change>) {
+        let Some(change) = change else { return };
         self.rows.push((assembler.mark(), change));
         if let Some(listing) = &mut assembler.listing {
             listing.directive(format_args!("{change}"));
         }
     }
 
+    fn move_cfa(&mut self, register: u64, offset: u64) -> Option<Change> {
+        let old = std::mem::replace(&mut self.cfa, (register, offset));
+        match (old.0 == register, old.1 == offset) {
+            (true, true) => None,
+            (true, false) => Some(Change::CfaOffset(offset)),
+            (false, true) => Some(Change::CfaRegister(register)),
+            (false, false) => Some(Change::Cfa { register, offset }),
+        }
+    }
+
     fn change_for(&mut self, target: &'static Target, row: UnwindRow) -> Option<Change> {
         Some(match row {
-            UnwindRow::Cfa(register, offset) => {
-                let (register, offset) = (number_of(target, register), offset as u64);
-                let old = std::mem::replace(&mut self.cfa, (register, offset));
-                match (old.0 == register, old.1 == offset) {
-                    (true, true) => return None,
-                    (true, false) => Change::CfaOffset(offset),
-                    (false, true) => Change::CfaRegister(register),
-                    (false, false) => Change::Cfa { register, offset },
-                }
-            }
+            UnwindRow::Cfa(register, offset) => self.move_cfa(number_of(target, register), offset as u64)?,
             UnwindRow::Saved(register, from_cfa) => Change::Saved { register: number_of(target, register), from_cfa },
             UnwindRow::Restored(register) => Change::Restored(number_of(target, register)),
             UnwindRow::ToggleSigned => Change::ToggleSigned(target.facts.stack.hardened.signing.as_ref()?),
             UnwindRow::Remember => {
-                self.remembered_cfa = self.cfa;
+                self.remembered_cfas.push(self.cfa);
                 Change::Remember
             }
             UnwindRow::Recall => {
-                self.cfa = self.remembered_cfa;
+                self.cfa = self.remembered_cfas.pop()?;
                 Change::Recall
             }
         })
     }
 
-    /// The FDE's instructions, once the code is finished.
-    pub fn encode(&self, assembler: &Assembler) -> Vec<u8> {
+    /// The FDE's instructions, once the code is finished. Its range starts at the offset `at`.
+    pub fn encode(&self, assembler: &Assembler, mut at: u32) -> Vec<u8> {
         let mut program = Vec::with_capacity(self.rows.len() * 3);
-        let mut at = 0;
         for &(label, change) in &self.rows {
             let offset = assembler.offset_of(label);
             push_advance(&mut program, (offset - at) / assembler.target.facts.inst_align as u32);
@@ -127,6 +155,7 @@ impl Change {
             Change::ToggleSigned(signing) => program.push(signing.unwind_opcode as u8),
             Change::Remember => program.push(dwarf::DW_CFA_remember_state.0),
             Change::Recall => program.push(dwarf::DW_CFA_restore_state.0),
+            Change::Byte(byte) => program.push(byte),
         }
     }
 }
@@ -142,6 +171,7 @@ impl fmt::Display for Change {
             Change::ToggleSigned(signing) => f.write_str(signing.directive),
             Change::Remember => f.write_str(".cfi_remember_state"),
             Change::Recall => f.write_str(".cfi_restore_state"),
+            Change::Byte(byte) => write!(f, ".cfi_escape {byte}"),
         }
     }
 }

@@ -16,15 +16,16 @@ const REFUSED_FLAGS: [(FnFlags, &str); 3] = [
 const REFUSED_STRINGS: [&str; 7] = [
     "branch-protection-pauth-lr",
     "fentry-call",
-    "instrument-function-entry-inlined",
     "patchable-function-entry",
     "patchable-function-prefix",
     "split-stack",
+    "xray-instruction-threshold",
     "zero-call-used-regs",
 ];
 
 /// The starts of features that change the convention or harden the code, where others only add instructions.
-const REFUSED_FEATURES: [&str; 6] = ["+call-saved-", "+harden-sls", "+lvi-", "+reserve-", "+retpoline", "+soft-float"];
+const REFUSED_FEATURES: [&str; 7] =
+    ["+call-saved-", "+harden-sls", "+lvi-", "+reserve-", "+retpoline", "+soft-float", "+strict-align"];
 
 #[derive(Clone, Copy, Default)]
 pub struct FrameOptions {

@@ -158,6 +158,8 @@ pub struct Global {
     pub adopted_personality: OnceLock<GlobalId>,
     /// Data just before the function's entry.
     pub prefix: Option<Value>,
+    /// Its `!func_sanitize` node, whose numbers follow the prefix. Bitcode has it in the body.
+    pub type_mark: OnceLock<super::MetadataId>,
     /// Bytes at the function's entry, before its code.
     pub prologue: Option<Value>,
 }

@@ -174,7 +174,16 @@ impl Module {
 
     /// A number that may stand in a node of its own.
     pub fn constant(&self, node: &MetadataNode, field: Field) -> Option<u64> {
-        match node.get(field) {
+        self.number_in(node.get(field))
+    }
+
+    /// The numbers among the operands of a tuple.
+    pub fn numbers(&self, tuple: MetadataId) -> impl Iterator<Item = u64> {
+        self.node(tuple).into_iter().flat_map(|tuple| tuple.fields).filter_map(|entry| self.number_in(entry.1))
+    }
+
+    fn number_in(&self, content: Content) -> Option<u64> {
+        match content {
             Content::Null => None,
             Content::Number(number) => Some(number),
             Content::Reference(id) => {

@@ -85,7 +85,7 @@ pub fn apply_legacy_memory(memory: &mut MemoryEffects, word: &[u8]) -> bool {
 /// Fails if a global has metadata of a kind that asks for something in the object file.
 pub fn check_global_attachment(kind: &[u8]) -> Result<()> {
     match kind {
-        b"kcfi_type" | b"func_sanitize" | b"pcsections" | b"exclude" => {
+        b"kcfi_type" | b"pcsections" | b"exclude" => {
             Err(unsupported(format_args!("the metadata `!{}`", kind.escape_ascii())))
         }
         _ => Ok(()),

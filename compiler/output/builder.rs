@@ -53,6 +53,8 @@ pub struct Builder<'m> {
     pub(super) retained: FxHashSet<GlobalId>,
     /// What code is padded with. Empty until some has to be.
     nop: Vec<u8>,
+    /// What the directives of assembly say about symbols.
+    pub(super) symbol_attributes: Vec<(GlobalId, crate::asm::Attribute)>,
     pub(super) stack_maps: StackMapTables,
     pub(super) unwind: UnwindTables,
     pub(super) dwarf: Option<Dwarf<'m>>,
@@ -81,6 +83,7 @@ impl<'m> Builder<'m> {
             pool: FxHashMap::default(),
             retained: super::variables::used_globals(module),
             nop: Vec::new(),
+            symbol_attributes: Vec::new(),
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
             dwarf: if options.assembly { None } else { Dwarf::new(module) },
@@ -96,6 +99,7 @@ impl<'m> Builder<'m> {
     pub fn finish(mut self) -> Result<Object<'m>> {
         self.define_leftover_blocks();
         self.define_aliases()?;
+        self.describe_symbols()?;
         self.finish_stack_maps()?;
         self.finish_debug_sections()?;
         self.add_properties()?;

@@ -48,6 +48,7 @@ impl<'m> Builder<'m> {
             let (label, addend) = self.code_address(&function, offset);
             self.make_alias(block, label, addend);
         }
+        self.add_inline_assembly(&function)?;
         let exceptions = self.add_exception_table(&function)?;
         match &compiled.assembly {
             Some(assembly) => {
@@ -66,7 +67,14 @@ impl<'m> Builder<'m> {
     fn add_entry(&mut self, id: GlobalId, compiled: &CompiledFunction, section: SectionId) -> Result<SymbolId> {
         let global = self.module.global(id);
         let size_of = |data: Option<_>| data.map_or(0, |data| self.data_size(global, data));
-        let (prefix_size, prologue_size) = (size_of(global.prefix), size_of(global.prologue));
+        let mark = global.type_mark.get().into_iter().flat_map(|&mark| self.module.numbers(mark));
+        let mark: Vec<u8> = mark.flat_map(|number| (number as u32).to_le_bytes()).collect();
+        if !matches!(mark.len(), 0 | 8) {
+            return Err(Error::new(
+                "`!func_sanitize` is supported only with two numbers, as LLVM 17 and newer have it",
+            ));
+        }
+        let (prefix_size, prologue_size) = (size_of(global.prefix) + mark.len() as u64, size_of(global.prologue));
         let instruction_align = align_of(self.object.target.facts.inst_align);
         if prologue_size > 0 && (compiled.local_entry > 0 || prologue_size % instruction_align.bytes() != 0) {
             return Err(Error::new("prologue data must be whole instructions, in a function without an entry stub"));
@@ -74,6 +82,7 @@ impl<'m> Builder<'m> {
         self.align(section, align_of(compiled.align).max(global.align.unwrap_or(Align::ONE)))?;
         self.object.sections[section].append_zeros(instruction_align.round_up(prefix_size) - prefix_size)?;
         global.prefix.map_or(Ok(()), |prefix| self.append_constant(section, global, prefix))?;
+        self.object.sections[section].append(&mark);
         let symbol = self.define_global(id, section, prologue_size + compiled.code.len() as u64, compiled.symbol_bits);
         global.prologue.map_or(Ok(()), |prologue| self.append_constant(section, global, prologue))?;
         Ok(symbol)

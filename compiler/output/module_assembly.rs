@@ -1,132 +1,185 @@
-//! Module-level assembly in an object file: its sections, its symbols, and the code and data between them.
+//! What assembly adds to an object besides the code of functions: sections, symbols, and module-level code.
 
 use std::borrow::Cow;
 
 use object::elf;
-use rustc_hash::FxHashSet;
 
 use super::Builder;
 use super::builder::align_of;
+use super::functions::Placed;
 use super::model::*;
-use crate::asm::{Program, Reader, Step, global_named, split_operands, unquote};
-use crate::emit::{Referent, assemble_steps};
+use crate::asm::{self, Attribute, Program, Reader, Step, Value};
+use crate::emit::{CompiledFunction, Referent, assemble_steps};
 use crate::error::{Error, Result};
-use crate::ir::Visibility;
-
-fn refusal(what: String) -> Error {
-    Error::new(format!("{what} is not supported in module-level assembly")).help("use -filetype=asm, and an assembler")
-}
-
-/// The section that has this name, and these flags if they are given.
-fn header(name: &str, letters: Option<&str>) -> Option<SectionHeader<'static>> {
-    let usual = [(".text", "ax"), (".data", "aw"), (".rodata", "a")].into_iter().find(|it| name.starts_with(it.0));
-    let mut flags = elf::SectionFlags::default();
-    for letter in letters.or(usual.map(|usual| usual.1))?.chars() {
-        flags |= [elf::SHF_ALLOC, elf::SHF_WRITE, elf::SHF_EXECINSTR]["awx".find(letter)?];
-    }
-    Some(SectionHeader { flags, ..SectionHeader::read_only(Cow::Owned(name.to_owned())) })
-}
+use crate::ir::GlobalId;
+use crate::target;
 
 impl<'m> Builder<'m> {
     /// `text` is the section that it starts in.
     pub(super) fn add_module_assembly(&mut self, text: SectionId) -> Result<()> {
         let mut reader = Reader::new(self.object.target, self.module);
-        reader.read(&self.module.asm)?;
-        let (program, mut sections, mut start) = (reader.program, vec![text], 0);
-        for (index, step) in program.steps.iter().enumerate() {
-            let section = sections[sections.len() - 1];
-            let is_code = self.object.sections[section].header.has(elf::SHF_EXECINSTR);
-            let next = match step {
-                Step::Directive(name, arguments) => self.switch_section(&mut sections, name, arguments)?,
-                // Data is padded with zeros.
-                Step::Align { .. } => !is_code,
-                _ => false,
+        let read = reader.read(&self.module.asm).and_then(|()| reader.finish("", |name| !name.starts_with(".L")));
+        let program =
+            read.map_err(|error| error.help("with -filetype=asm, module-level assembly is copied as it is"))?;
+        self.add_code(text, &program, &program.steps)?;
+        self.add_other_sections(&program, None)
+    }
+
+    /// Adds what a function's inline assembly has outside its code.
+    pub(super) fn add_inline_assembly(&mut self, function: &Placed<'_>) -> Result<()> {
+        let Some(outside) = &function.compiled.outside else { return Ok(()) };
+        for &(global, offset) in &outside.symbols {
+            let (symbol, (label, addend)) = (self.claim_symbol(global)?, self.code_address(function, offset));
+            self.make_alias(symbol, label, addend);
+        }
+        let group = self.group_of(self.module.global(function.id))?;
+        outside.programs.iter().try_for_each(|program| self.add_other_sections(program, group))
+    }
+
+    fn add_other_sections(&mut self, program: &Program, function_group: Option<GroupId>) -> Result<()> {
+        for section in &program.sections {
+            let &asm::Section { kind, flags, entry_size, .. } = section;
+            let (name, group) = (Cow::Owned(section.name.clone()), function_group.filter(|_| section.follows_function));
+            let id = self.section(SectionHeader { name, kind, flags, entry_size, group, linked_to: None });
+            let is_empty = |step: &Step| match step {
+                Step::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+                step => !matches!(step, Step::Address(..)),
             };
-            if next {
-                self.add_steps(section, &program, &program.steps[start..index])?;
-                start = index + 1;
-                if let Step::Align { align, .. } = *step {
-                    self.align(section, align_of(align))?;
-                }
+            if kind == elf::SHT_NOBITS && (section.is_code() || !section.steps.iter().all(is_empty)) {
+                return Err(Error::new(format!("the section {} can hold only zeros", section.name)));
+            } else if section.is_code() {
+                self.add_code(id, program, &section.steps)?;
+            } else {
+                section.steps.iter().try_for_each(|step| self.add_data(id, program, step))?;
             }
         }
-        self.add_steps(sections[sections.len() - 1], &program, &program.steps[start..])?;
-        let mut directives = program.steps.iter().filter_map(|step| match step {
-            Step::Directive(name, arguments) => Some((name, split_operands(arguments))),
-            _ => None,
-        });
-        directives.try_for_each(|(name, arguments)| self.describe_symbols(name, &arguments))
+        self.symbol_attributes.extend_from_slice(&program.attributes);
+        Ok(())
     }
 
-    /// Says whether the directive is one that does.
-    fn switch_section(&mut self, sections: &mut Vec<SectionId>, directive: &str, text: &str) -> Result<bool> {
-        let arguments: Vec<&str> = split_operands(text).into_iter().map(unquote).collect();
-        let wanted = match (directive, &arguments[..]) {
-            (".text" | ".data", []) => header(directive, None),
-            (".section" | ".pushsection", [name, rest @ ..]) => {
-                let is_plain = matches!(rest, [] | [_] | [_, "@progbits" | "%progbits"]);
-                header(name, rest.first().copied()).filter(|_| is_plain)
-            }
-            (".popsection", []) if sections.len() > 1 => return Ok(sections.pop().is_some()),
-            (".text" | ".data" | ".section" | ".pushsection" | ".popsection", _) => None,
-            _ => return Ok(false),
-        };
-        let section = self.section(wanted.ok_or_else(|| refusal(format!("`{directive} {text}`")))?);
-        sections.pop_if(|_| directive != ".pushsection");
-        sections.push(section);
-        Ok(true)
-    }
-
-    fn add_steps(&mut self, section: SectionId, program: &Program, steps: &[Step]) -> Result<()> {
-        let labels = || steps.iter().filter_map(|step| if let Step::Label(label) = *step { Some(label) } else { None });
-        let own: FxHashSet<u32> = labels().collect();
-        if let Some(label) = program.labels_used_in(steps).find(|label| !own.contains(label)) {
-            return Err(refusal(format!("using the label `{}` from elsewhere", program.labels[label as usize])));
-        }
-        let (compiled, offsets) = assemble_steps(self.object.target, program, steps)?;
-        self.align(section, align_of(compiled.align))?;
+    fn add_code(&mut self, section: SectionId, program: &Program, steps: &[Step]) -> Result<()> {
+        let code = assemble_steps(self.object.target, program, steps)?;
+        self.align(section, align_of(code.align))?;
         let here = self.label(section, Name::Anonymous);
-        let start = self.object.sections[section].append(&compiled.code);
-        for fixup in compiled.fixups {
+        let start = self.object.sections[section].append(&code.bytes);
+        for fixup in code.fixups {
             let symbol = if let Referent::Global(id) = fixup.referent { self.global_symbol(id) } else { here };
             let (offset, form) = (start + u64::from(fixup.offset), Form::Fixup(fixup.kind));
             self.object.sections[section].fields.push(Field { offset, form, symbol, addend: fixup.addend });
         }
-        for (name, offset) in labels().map(|label| &program.labels[label as usize]).zip(offsets) {
-            if name.is_empty() || name.starts_with(".L") {
-                continue;
-            } else if self.module.global(global_named(self.module, name)).is_emitted() {
-                return Err(Error::new(format!("both the module and its assembly define `{name}`")));
+        for (global, offset) in code.symbols {
+            let symbol = self.claim_symbol(global)?;
+            self.make_alias(symbol, here, offset.into());
+        }
+        for routine in code.routines {
+            let place = Place::InSection(section, start + u64::from(routine.range.start));
+            let first = self.object.symbols.push(Symbol { place, ..Symbol::local(Name::Anonymous) });
+            if routine.is_signal_frame {
+                return Err(Error::new("the directive `.cfi_signal_frame` is not supported"));
             }
-            let symbol = self.symbol_named(name);
-            (symbol.place, symbol.binding) = (Place::InSection(section, start + u64::from(offset)), elf::STB_LOCAL);
+            let (code, unwind_program) = (vec![0; routine.range.len()], routine.unwind_program);
+            let compiled = &CompiledFunction { code, unwind_program, ..CompiledFunction::default() };
+            self.add_unwind_entry(&Placed { id: GlobalId::from_u32(0), compiled, section, start: first }, None)?;
         }
         Ok(())
     }
 
-    fn symbol_named(&mut self, name: &str) -> &mut Symbol<'m> {
-        let symbol = self.global_symbol(global_named(self.module, unquote(name)));
-        &mut self.object.symbols[symbol]
-    }
-
-    fn describe_symbols(&mut self, directive: &str, arguments: &[&str]) -> Result<()> {
-        let change: fn(&mut Symbol) = match (directive, arguments) {
-            (".globl" | ".global", _) => |symbol| symbol.binding = elf::STB_GLOBAL,
-            (".weak", _) => |symbol| symbol.binding = elf::STB_WEAK,
-            (".hidden", _) => |symbol| symbol.visibility = Visibility::Hidden,
-            (".protected", _) => |symbol| symbol.visibility = Visibility::Protected,
-            (".type", [_, "@function" | "%function"]) => |symbol| symbol.kind = elf::STT_FUNC,
-            (".type", [_, "@object" | "%object"]) => |symbol| symbol.kind = elf::STT_OBJECT,
-            (".size", [name, size]) => {
-                let symbol = self.symbol_named(name);
-                symbol.size = size.parse().unwrap_or(symbol.size);
-                return Ok(());
+    fn add_data(&mut self, section: SectionId, program: &Program, step: &Step) -> Result<()> {
+        let facts = &self.object.target.facts;
+        match *step {
+            Step::Label(label) => {
+                if let Some(global) = program.globals[label as usize] {
+                    let symbol = self.claim_symbol(global)?;
+                    self.define(symbol, section);
+                }
             }
-            (".text" | ".data" | ".section" | ".pushsection" | ".popsection" | ".ident" | ".file", _) => return Ok(()),
-            _ => return Err(refusal(format!("the directive `{directive}`"))),
-        };
-        let names = if directive == ".type" { &arguments[..1] } else { arguments };
-        names.iter().for_each(|name| change(self.symbol_named(name)));
+            Step::Bytes(ref bytes) if self.object.sections[section].header.is_stored() => {
+                self.object.sections[section].append(bytes);
+            }
+            Step::Bytes(ref zeros) => _ = self.object.sections[section].append_zeros(zeros.len() as u64)?,
+            Step::Address(size, Value { symbol: Some(symbol), minus, number }) => {
+                let absolute = Form::Fixup(if size == 8 { facts.absolute64 } else { facts.absolute32 });
+                let form = minus.map_or(absolute, |origin| Form::Distance { size, origin: self.symbol_of(origin) });
+                let symbol = self.symbol_of(symbol);
+                self.object.sections[section].append_field(size.into(), form, symbol, number);
+            }
+            Step::Align { align, .. } => self.align(section, align_of(align))?,
+            _ => return Err(Error::new("assembly has an instruction in a section of data")),
+        }
         Ok(())
     }
+
+    /// Outside code, assembly refers only to globals.
+    fn symbol_of(&mut self, symbol: target::Symbol) -> SymbolId {
+        self.global_symbol(GlobalId::from_u32(symbol.index))
+    }
+
+    /// The symbol of a global that assembly is about to define. It is local until a directive says otherwise.
+    fn claim_symbol(&mut self, id: GlobalId) -> Result<SymbolId> {
+        let (global, symbol) = (self.module.global(id), self.global_symbol(id));
+        if global.is_emitted() || self.object.symbols[symbol].place != Place::Undefined {
+            return Err(Error::new(format!("assembly defines `{}`, which the module has already", global.name)));
+        }
+        self.object.symbols[symbol].binding = elf::STB_LOCAL;
+        Ok(symbol)
+    }
+
+    /// Applies the directives about symbols, once all of those are defined.
+    pub(super) fn describe_symbols(&mut self) -> Result<()> {
+        let mut attributes = std::mem::take(&mut self.symbol_attributes);
+        // A definition makes its symbol local, and a version copies all that is known of its symbol.
+        attributes.sort_by_key(|(_, it)| (!matches!(it, Attribute::Equals(_)), matches!(it, Attribute::Version(_))));
+        for (global, attribute) in attributes {
+            let id = self.global_symbol(global);
+            let symbol = &mut self.object.symbols[id];
+            match attribute {
+                Attribute::Global => symbol.binding = elf::STB_GLOBAL,
+                Attribute::Weak => symbol.binding = elf::STB_WEAK,
+                Attribute::Visibility(visibility) => symbol.visibility = visibility,
+                Attribute::Function => symbol.kind = elf::STT_FUNC,
+                Attribute::Object => symbol.kind = elf::STT_OBJECT,
+                Attribute::Size(size) => {
+                    self.object.symbols[id].size = self.size_of(size).ok_or_else(|| unknown("size"))?
+                }
+                Attribute::Equals(place) => self.equate(global, place)?,
+                Attribute::Version(name) if symbol.place == Place::Undefined => symbol.name = Name::Listed(name.into()),
+                Attribute::Version(name) => {
+                    let version = Symbol { name: Name::Listed(name.into()), alias_of: Some((id, 0)), ..symbol.clone() };
+                    self.object.symbols.push(version);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn size_of(&mut self, size: Value) -> Option<u64> {
+        let mut place_of = |symbol| {
+            let symbol = self.symbol_of(symbol);
+            self.object.symbols[symbol].place
+        };
+        match (size.symbol.map(&mut place_of), size.minus.map(place_of)) {
+            (None, None) => size.number.try_into().ok(),
+            (Some(Place::InSection(home, end)), Some(Place::InSection(other, start))) if home == other => {
+                end.checked_add_signed(size.number)?.checked_sub(start)
+            }
+            _ => None,
+        }
+    }
+
+    fn equate(&mut self, global: GlobalId, place: Value) -> Result<()> {
+        let (alias, target) = (self.claim_symbol(global)?, place.symbol.map(|symbol| self.symbol_of(symbol)));
+        let target = target.filter(|&target| self.object.symbols[target].place != Place::Undefined);
+        let target = target.ok_or_else(|| unknown("value"))?;
+        self.make_alias(alias, target, place.number);
+        let Symbol { kind, size, target_bits, .. } = self.object.symbols[target];
+        let alias = &mut self.object.symbols[alias];
+        if place.number == 0 {
+            (alias.kind, alias.size, alias.target_bits) = (kind, size, target_bits);
+        }
+        Ok(())
+    }
+}
+
+fn unknown(what: &str) -> Error {
+    Error::new(format!("the {what} that assembly gives a symbol depends on something that this module doesn't define"))
 }

@@ -9,6 +9,7 @@ pub struct AsmRules {
     pub memory_codes: &'static [&'static str],
     pub names: &'static [AsmName],
     pub unsaved: &'static [&'static str],
+    pub stacked: &'static [&'static str],
     pub modifiers: &'static [AsmModifier],
     pub variant: i32,
     pub read_flag: Option<&'static str>,

@@ -153,6 +153,7 @@ pub struct Convention {
     pub extend_to: Ty,
     pub max_scalar_align: i32,
     pub home_area: i32,
+    pub tail_area: i32,
     pub sret_in: Option<PReg>,
     pub sret_returned_in: Option<PReg>,
     pub nest_in: Option<PReg>,

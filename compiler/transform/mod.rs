@@ -48,6 +48,7 @@ struct Contents {
     marked_calls: bool,
     coroutines: bool,
     roots: bool,
+    constant_tests: bool,
     safepoints: bool,
 }
 
@@ -72,6 +73,7 @@ impl Contents {
         };
         self.safepoints |= (Intrinsic::Statepoint..=Intrinsic::WidenableCondition).contains(&intrinsic);
         self.roots |= (Intrinsic::GcRoot..=Intrinsic::GcWrite).contains(&intrinsic);
+        self.constant_tests |= intrinsic == Intrinsic::IsConstant;
         self.coroutines |= coroutine::is_coroutine_intrinsic(intrinsic);
     }
 }
@@ -89,6 +91,10 @@ impl Transformer {
             contents = Contents::of(module, func);
         }
         if optimise && contents.allocas && sroa::replace_aggregates(module, func, flow) {
+            simplify::clean_up(module, func, flow);
+        } else if contents.constant_tests {
+            // The side that isn't taken may be invalid, such as assembly that wants a variable as an immediate.
+            edit::find_dominators(module, func, flow);
             simplify::clean_up(module, func, flow);
         }
         if contents.coroutines {

@@ -69,7 +69,7 @@ def InlineAssembly : AsmRules {
   let ShortAddresses = ["[$base]", "[$base, $index]"];
   let Fixups = [AsmFixup<ADRP, got_page>, AsmFixup<LDRX, got_low>];
   let Optional = "#";
-  let Ignored = [".arch", ".arch_extension", ".cpu"];
+  let Ignored = [".arch", ".cpu"];
 
   // The register numbers the rounding modes one lower than the IR does.
   let Intrinsics = [

@@ -17,7 +17,8 @@ defvar CalleeSaved = Span<"X", 19, 29>.Regs;
 defvar LowHalves = Kept<f64, Span<"V", 8, 15>.Regs>;
 defvar MostIntegers = Kept<i64, !listconcat(CalleeSaved, Span<"X", 9, 15>.Regs)>;
 
-def Aapcs : Standard<["ccc", "fastcc", "coldcc", "tailcc"], [Kept<i64, CalleeSaved>, LowHalves]>;
+def Aapcs : Standard<["ccc", "fastcc", "coldcc"], [Kept<i64, CalleeSaved>, LowHalves]>;
+def Tail : Standard<["tailcc"], Aapcs.Preserved> { let TailArea = 128; }
 def PreserveMost : Standard<["preserve_mostcc"], [MostIntegers, LowHalves]>;
 def PreserveAll : Standard<["preserve_allcc"], [MostIntegers, Kept<f128, Span<"V", 8, 31>.Regs>]>;
 

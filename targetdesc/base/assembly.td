@@ -79,6 +79,7 @@ class AsmRules {
   list<string> MemoryCodes = [];          // An operand in memory is always addressed by one register.
   list<AsmName> Names = [];
   list<string> Unsaved = [];              // Registers that a function has to preserve, but that no frame has room for.
+  list<string> Stacked = [];              // Registers from the top of the stack of `put_result`, each with its prefix.
   list<AsmModifier> Modifiers = [];
   int Variant = 0;                        // Which of `$(a$|b$)` counts. The second dialect takes the next.
   string ReadFlag = ?;                    // For `={@ccCOND}`: sets the lowest bit of operand `$n` if `$c` holds.
@@ -92,7 +93,7 @@ class AsmRules {
   AsmDialect Dialect = ?;
   int WordBytes = 4;                      // The size of `.word`.
   bit AlignCountsBytes = false;           // Otherwise `.align` is `.p2align`.
-  list<string> Ignored = [];              // Directives that only allow more instructions.
+  list<string> Ignored = [];              // The starts of directives that only allow more instructions.
 
   list<AsmIntrinsic> Intrinsics = [];
 }

@@ -65,6 +65,7 @@ class Convention<list<string> names, list<ArgumentRule> arguments, list<Argument
   int MaxScalarAlign = 16;    // On the stack, where every argument takes a multiple of 8 bytes.
   // If not 0, register arguments have stack slots too, and a call that needs any reserves at least this many bytes.
   int HomeArea = 0;
+  int TailArea = 0;           // Every call reserves this many bytes, so a tail call may pass more than its caller got.
   Reg SretIn = ?;             // If the sret pointer is not an ordinary argument.
   Reg SretReturnedIn = ?;
   Reg NestIn = ?;

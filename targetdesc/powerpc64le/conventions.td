@@ -10,7 +10,7 @@ let NamedOnly = true in {
 let ByOffset = true, TakesByval = true in
   def InIntegerRegisters : ArgumentRule<AllTypes, IntegerArguments, split_value>;
 
-def ElfV2 : Convention<["ccc", "fastcc", "coldcc", "tailcc"], [
+class Standard<list<string> names> : Convention<names, [
   InFloatRegisters, InVectorRegisters, InIntegerRegisters
 ], [
   ArgumentRule<[i32, i64], Span<"R", 3, 6>.Regs>,
@@ -26,5 +26,7 @@ def ElfV2 : Convention<["ccc", "fastcc", "coldcc", "tailcc"], [
   let HomeArea = 64;
   let NestIn = R11;
 }
+def ElfV2 : Standard<["ccc", "fastcc", "coldcc"]>;
+def Tail : Standard<["tailcc"]> { let TailArea = 192; }
 
 def ElfV2VaList : VaList<in_home_slots, [SaveArea<i64, IntegerArguments, 8>], [VaField<i64, first_free_save>]>;

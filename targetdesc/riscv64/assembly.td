@@ -47,6 +47,7 @@ def InlineAssembly : AsmRules {
 
   let Aliases = Spellings;
   let ShortAddresses = ["($base)"];
+  let Ignored = [".option push", ".option pop", ".option arch", ".option norelax"];
 
   let Intrinsics = [
     AsmIntrinsic<"get.rounding", ["frrm t1", "slli t1, t1, 2", RoundingTable, "srl t1, t0, t1", "andi $0, t1, 7"],

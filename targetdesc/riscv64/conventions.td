@@ -12,9 +12,14 @@ let EvenPairs = true in def Variadic : AsInteger<IntegerArguments>;
 defvar Results = [ArgumentRule<[f32, f64], [FA0, FA1]>, AsInteger<[A0, A1]>];
 
 let ExtendTo = i64 in {
-  def Lp64d : Convention<["ccc", "fastcc", "coldcc", "tailcc"], [NamedFloat, NamedInteger, Variadic], Results,
+  def Lp64d : Convention<["ccc", "fastcc", "coldcc"], [NamedFloat, NamedInteger, Variadic], Results,
                          [Kept<i64, SavedIntegers>, Kept<f64, SavedFloats>]> {
     let NestIn = T2;
+  }
+
+  def Tail : Convention<["tailcc"], Lp64d.Arguments, Results, Lp64d.Preserved> {
+    let NestIn = T2;
+    let TailArea = 128;
   }
 
   def Haskell : Convention<["ghccc"], [

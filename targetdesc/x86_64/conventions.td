@@ -16,7 +16,8 @@ class Family<list<string> names, list<Kept> preserved, list<Reg> integers = Inte
   let NestIn = R10;
 }
 
-def SystemV : Family<["ccc", "fastcc", "tailcc", "x86_64_sysvcc"], [Kept<i64, CalleeSaved>]>;
+def SystemV : Family<["ccc", "fastcc", "x86_64_sysvcc"], [Kept<i64, CalleeSaved>]>;
+def Tail : Family<["tailcc"], SystemV.Preserved> { let TailArea = 128; }
 def Cold : Family<["coldcc"], [Kept<i64, !listconcat(MostRegisters, [R11])>, EveryXmm]>;
 def PreserveMost : Family<["preserve_mostcc"], [Kept<i64, !listconcat(MostRegisters, [RAX])>]>;
 def PreserveAll : Family<["preserve_allcc"], !listconcat(PreserveMost.Preserved, [EveryXmm])>;

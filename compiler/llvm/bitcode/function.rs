@@ -9,7 +9,7 @@ use super::bitstream::{Cursor, Entry, Extent, Record};
 use super::constants::{Budget, Constant, ConstantTable, Expander};
 use super::debug::Numbering;
 use super::fields::{Fields, entry};
-use super::metadata::{ASSIGNMENT_KIND, DEBUG_KIND, Metadata, MetadataBlock, PROFILE_KIND, attached};
+use super::metadata::{ASSIGNMENT_KIND, DEBUG_KIND, Metadata, MetadataBlock, PROFILE_KIND, TYPE_MARK_KIND, attached};
 use super::{Tables, block, malformed};
 use crate::error::{Result, Span};
 use crate::ir::{Block, BlockLabel, DebugValue, Function, GlobalId, Module, Type, Value};
@@ -263,6 +263,10 @@ impl BodyDecoder<'_> {
                     // From here on, other threads may ask for the function's nodes.
                     self.metadata()?;
                     self.body.func.subprogram = Some(self.numbering.id(subprogram));
+                }
+                if let Some(mark) = attached(fields, TYPE_MARK_KIND).next() {
+                    self.metadata()?;
+                    self.body.module.global(self.body.func.id).type_mark.get_or_init(|| self.numbering.id(mark));
                 }
                 continue;
             }

@@ -23,9 +23,10 @@ const GLOBAL_ATTACHMENT: u64 = 36;
 const INDEX_OFFSET: u64 = 38;
 const INDEX: u64 = 39;
 
-// The numbers that LLVM fixes for `!dbg`, `!prof` and `!DIAssignID`.
+// The numbers that LLVM fixes for `!dbg`, `!prof`, `!func_sanitize` and `!DIAssignID`.
 pub const DEBUG_KIND: u64 = 0;
 pub const PROFILE_KIND: u64 = 2;
+pub const TYPE_MARK_KIND: u64 = 32;
 pub const ASSIGNMENT_KIND: u64 = 38;
 
 /// The kinds of metadata that a global must not have, each with its error.

@@ -292,7 +292,11 @@ impl Parser<'_> {
         } else if self.at_attachment() {
             let kind = self.name()?;
             check_global_attachment(&kind).map_err(|error| error.or_at(span))?;
-            global.debug.extend(Some(self.metadata_id()?).filter(|_| *kind == *b"dbg"));
+            match (&*kind, self.metadata_id()?) {
+                (b"dbg", node) => global.debug.push(node),
+                (b"func_sanitize", node) => global.type_mark = node.into(),
+                _ => {}
+            }
         } else if matches!(self.word(), b"partition" | b"code_model" | b"sanitize_memtag") {
             return Err(unsupported(format_args!("`{}` on a global", self.word().escape_ascii())).or_at(span));
         } else {

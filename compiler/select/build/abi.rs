@@ -25,6 +25,13 @@ impl Argument {
         let size: u32 = parts.iter().map(|ty| ty.bytes()).sum();
         Argument { parts, align: size.next_power_of_two().min(16), ..Argument::default() }
     }
+
+    #[inline]
+    pub fn stack_align(&self, convention: &Convention) -> u32 {
+        let has_halves = if self.is_array { self.parts[0] == Ty::F64 } else { self.parts.len() > 1 };
+        let is_scalar = has_halves && self.byval.is_none();
+        (if is_scalar { self.align.min(convention.max_scalar_align as u32) } else { self.align }).max(WORD)
+    }
 }
 
 /// Where one part goes. Offsets count from the first stack argument.
@@ -86,7 +93,8 @@ impl Assigner {
 
     /// The bytes that a caller sets aside for the arguments so far.
     pub fn stack_bytes(&self, is_variadic: bool) -> u32 {
-        if self.uses_stack || is_variadic { self.stack_offset.max(self.convention.home_area as u32) } else { 0 }
+        let needed = (self.uses_stack || is_variadic).then(|| self.stack_offset.max(self.convention.home_area as u32));
+        needed.unwrap_or(0).max(self.convention.tail_area as u32)
     }
 
     /// Adds a place for each part.
@@ -94,11 +102,7 @@ impl Assigner {
         if let Some(register) = argument.fixed {
             return self.places.push(Place::Register(register));
         }
-        let has_halves = if argument.is_array { argument.parts[0] == Ty::F64 } else { argument.parts.len() > 1 };
-        let is_scalar = has_halves && argument.byval.is_none();
-        let align =
-            if is_scalar { argument.align.min(self.convention.max_scalar_align as u32) } else { argument.align };
-        let start = self.stack_offset.next_multiple_of(align.max(WORD));
+        let start = self.stack_offset.next_multiple_of(argument.stack_align(self.convention));
         if let Some(size) = argument.byval {
             return self.assign_copy(start, size as u32);
         }

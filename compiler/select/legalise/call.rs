@@ -1,12 +1,14 @@
 //! Calls, invokes and tail calls.
 
-use super::Legaliser;
 use super::signature::Arguments;
-use crate::ir::{FnAttrs, FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
-use crate::mir::SiteId;
+use super::{Legaliser, profiling};
+use crate::ir::{self, CallInfo, FnAttrs, FnFlags, Intrinsic, Opcode, ParamAttrs, ParamFlags, TailKind, Value};
+use crate::mir::{SiteId, SlotPlace};
 use crate::select::build::{Assigner, CallTarget, Outgoing, Parts, Place, ResultRegisters};
 use crate::select::graph::{Extra, Id};
 use crate::target::{self, Build, Convention, Op, OperandKind, PReg};
+
+const TOO_MANY_ARGUMENTS: &str = "its arguments need more of the stack than its caller was given";
 
 /// A call whose arguments have been worked out, but not yet put in their places.
 pub struct Prepared {
@@ -48,7 +50,7 @@ impl Legaliser<'_> {
         let (func, info) = (self.func, self.func.call_info(call));
         let signature = self.module.types.signature(info.signature);
         let convention = self.convention(info.convention);
-        if func.direct_callee(call).is_some_and(|callee| !self.module.global(callee).linkage.is_local()) {
+        if func.direct_callee(call).is_none_or(|callee| !self.module.global(callee).linkage.is_local()) {
             self.check_shared_signature(signature);
         }
         let named = signature.variadic.then_some(signature.params.len());
@@ -59,9 +61,7 @@ impl Legaliser<'_> {
         }
         let onward = self.tail_callee(call, callee);
         if self.is_tail_call(call, onward, &prepared) {
-            let (outgoing, site) = (self.place_arguments(&prepared, true), self.call_site(convention));
-            self.finish_call(CallTarget::Tail(onward), &outgoing, &[], site, &[]);
-            self.end_block();
+            self.jump_to_function(onward, prepared, info.tail);
             return None;
         }
         let site = self.call_site(convention);
@@ -75,6 +75,27 @@ impl Legaliser<'_> {
         }
         let outgoing = self.place_arguments(&prepared, false);
         Some(self.complete_call(call, target, &prepared, &outgoing, site, &recorded))
+    }
+
+    fn jump_to_function(&mut self, callee: Id, mut call: Prepared, kind: TailKind) {
+        self.call_profiler(profiling::AT_EXIT);
+        if let Some(own) = self.entry.result_memory {
+            call.values[0] = own;
+        }
+        // What a `byval` argument points at may lie where the arguments are about to go.
+        let owners = call.groups.iter().flat_map(|group| group.parts.iter().map(move |_| group));
+        for (value, group) in call.values.iter_mut().zip(owners) {
+            let Some(size) = group.byval else { continue };
+            let copy = self.stack_memory(size, group.align, SlotPlace::Local);
+            self.copy(copy, std::mem::replace(value, copy), size);
+        }
+        let mut outgoing = self.place_arguments(&call, true);
+        if call.is_variadic && kind == TailKind::MustTail {
+            self.forward_variadic_registers(&mut outgoing);
+        }
+        let site = self.call_site(call.convention);
+        self.finish_call(CallTarget::Tail(callee), &outgoing, &[], site, &[]);
+        self.end_block();
     }
 
     /// A `symbol` node, or an address.
@@ -167,7 +188,7 @@ impl Legaliser<'_> {
 
     fn is_tail_call(&mut self, call: Value, callee: Id, prepared: &Prepared) -> bool {
         let tail = self.func.call_info(call).tail;
-        let is_promised = tail == TailKind::MustTail || (tail == TailKind::Tail && self.promises_tail_calls(call));
+        let is_promised = self.must_jump(self.func.call_info(call));
         if !is_promised && (tail != TailKind::Tail || !self.options.optimise) || !self.is_in_tail_position(call) {
             return false;
         }
@@ -178,13 +199,20 @@ impl Legaliser<'_> {
                 self.refuse(format!("this `musttail` call is not supported: {obstacle}"));
                 false
             }
+            Some(TOO_MANY_ARGUMENTS) => {
+                self.refuse(format!("this `tail` call is not supported: {TOO_MANY_ARGUMENTS}"));
+                false
+            }
             obstacle => obstacle.is_none(),
         }
     }
 
-    fn promises_tail_calls(&self, call: Value) -> bool {
-        use crate::ir::Convention;
-        matches!(self.func.call_info(call).convention, Convention::TAIL | Convention::GHC)
+    /// Whether a call in tail position is promised to leave no frame behind.
+    pub(super) fn must_jump(&self, call: &CallInfo) -> bool {
+        call.tail == TailKind::MustTail
+            || (call.tail == TailKind::Tail
+                && matches!(call.convention, ir::Convention::TAIL | ir::Convention::GHC)
+                && call.convention == self.module.global(self.func.id).convention)
     }
 
     /// Whether the function does nothing after the call but return what it gives.
@@ -234,18 +262,15 @@ impl Legaliser<'_> {
             && prepared.convention.results == self.mir.convention.results;
         Some(match () {
             _ if !is_compatible => "the callee has another calling convention",
-            _ if prepared.result_memory.is_some() || self.entry.result_memory.is_some() => {
-                "the result is returned in memory"
+            _ if prepared.result_memory.is_some() != self.entry.result_memory.is_some() => {
+                "only one of the results is returned in memory"
             }
-            _ if prepared.groups.iter().any(|group| group.byval.is_some()) => "it has a `byval` argument",
             _ if func.direct_callee(call).is_none() && !self.has_register_for_callee(prepared, &assigner) => {
                 "its convention leaves no register for the callee's address"
             }
-            _ if is_promised && prepared.is_variadic => "it forwards variadic arguments",
-            _ if is_promised && stack_bytes > self.entry.argument_bytes => {
-                "it needs more stack arguments than its caller has"
-            }
+            _ if is_promised && stack_bytes > self.entry.argument_bytes => TOO_MANY_ARGUMENTS,
             _ if is_promised => return None,
+            _ if prepared.groups.iter().any(|group| group.byval.is_some()) => "it has a `byval` argument",
             _ if stack_bytes > 0 || self.entry.result_pointer.is_some() => {
                 "it needs the stack, or the caller returns a pointer"
             }
@@ -255,6 +280,7 @@ impl Legaliser<'_> {
                 "the result has to be extended"
             }
             _ if attrs.string("disable-tail-calls") == Some("true") => "the function asks for none",
+            _ if attrs.string(profiling::AT_EXIT).is_some() => "a profiler is to see the function return",
             _ if self.module.call_flags(func, call).intersects(FnFlags::RETURNS_TWICE) => "the callee returns twice",
             _ => return None,
         })

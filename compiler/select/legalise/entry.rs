@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::Legaliser;
 use super::signature::Arguments;
-use crate::ir::{Intrinsic, ParamFlags, TailKind, Value};
+use super::variadic::unnamed_registers;
+use super::{Legaliser, profiling};
+use crate::ir::{Intrinsic, ParamFlags, Value};
 use crate::mir::SlotPlace;
 use crate::select::build::{Argument, Assigner, Parts, Place};
 use crate::select::graph::{Extra, Id};
-use crate::target::{Constraint, Op, Opcode, PReg, Role, SavePlace, Ty, VaSource};
+use crate::target::{Constraint, Op, Opcode, PReg, Role, Ty};
 
 #[derive(Default)]
 pub struct Entry {
@@ -19,14 +20,16 @@ pub struct Entry {
     /// How much stack the caller set aside for arguments.
     pub argument_bytes: u32,
     /// What `va_start` stores.
-    va_fields: SmallVec<[Id; 5]>,
+    pub va_fields: SmallVec<[Id; 5]>,
+    /// The registers that may hold the variadic tail, if anything reads that.
+    pub unnamed: Vec<(PReg, Id)>,
 }
 
 /// The registers that hold arguments on entry, and their nodes.
-struct Arrivals(SmallVec<[(PReg, Id); 16]>);
+pub struct Arrivals(SmallVec<[(PReg, Id); 16]>);
 
 impl Arrivals {
-    fn of(&self, register: PReg) -> Id {
+    pub fn of(&self, register: PReg) -> Id {
         self.0.iter().find(|arrival| arrival.0 == register).expect("every place has an arrival").1
     }
 }
@@ -60,8 +63,11 @@ impl Legaliser<'_> {
         let assigner = self.assign_arguments(convention, &groups);
         self.entry.argument_bytes = assigner.stack_bytes(signature.variadic);
         let starts_varargs = signature.variadic && self.has_call(|call| call.intrinsic == Some(Intrinsic::VaStart));
-        let first_new = self.graph.nodes.next_key();
-        let arrivals = self.define_arrivals(&groups, &assigner, starts_varargs);
+        let reads_varargs = starts_varargs || (signature.variadic && self.has_call(|call| self.must_jump(call)));
+        let unnamed = reads_varargs.then(|| unnamed_registers(&self.target.facts.varargs, &assigner));
+        let (unnamed, first_new) = (unnamed.as_deref().unwrap_or_default(), self.graph.nodes.next_key());
+        let arrivals = self.define_arrivals(&groups, &assigner, unnamed);
+        self.entry.unnamed.extend(unnamed.iter().map(|&(_, register)| (register, arrivals.of(register))));
         let passed = self.collect_arguments(&groups, &assigner, &arrivals);
         if starts_varargs {
             self.save_variadic_registers(&assigner, &arrivals);
@@ -79,9 +85,10 @@ impl Legaliser<'_> {
             }
             self.define_tracked(argument, parts, first_new);
         }
+        self.call_profiler(profiling::AT_ENTRY);
     }
 
-    fn define_arrivals(&mut self, groups: &[Argument], assigner: &Assigner, starts_varargs: bool) -> Arrivals {
+    fn define_arrivals(&mut self, groups: &[Argument], assigner: &Assigner, unnamed: &[(Ty, PReg)]) -> Arrivals {
         let mut registers = SmallVec::<[(Ty, PReg); 16]>::new();
         for (&ty, place) in groups.iter().flat_map(|group| &group.parts).zip(&assigner.places) {
             match *place {
@@ -97,9 +104,7 @@ impl Legaliser<'_> {
                 Place::Stack(_) => {}
             }
         }
-        for area in self.target.facts.varargs.areas.iter().filter(|_| starts_varargs) {
-            registers.extend(area.regs[assigner.taken(area.regs)..].iter().map(|&register| (area.ty, register)));
-        }
+        registers.extend_from_slice(unnamed);
         let arrive = |(ty, register)| (register, self.arriving_in(ty, Constraint::Fixed(register)));
         let arrivals = Arrivals(registers.into_iter().map(arrive).collect());
         let output = |&(register, node): &(PReg, Id)| Extra::Output(node, Role::Def, Constraint::Fixed(register));
@@ -119,7 +124,7 @@ impl Legaliser<'_> {
 
     fn collect_arguments(&mut self, groups: &[Argument], assigner: &Assigner, arrivals: &Arrivals) -> Parts {
         // A tail call that passes stack arguments overwrites this function's own.
-        let keeps_arguments = assigner.uses_stack && !self.has_call(|call| call.tail == TailKind::MustTail);
+        let keeps_arguments = assigner.uses_stack && !self.has_call(|call| self.must_jump(call));
         let parts = groups.iter().flat_map(|group| group.parts.iter().map(move |&ty| (ty, group)));
         let receive = |((ty, group), &place): ((Ty, &Argument), &Place)| match place {
             Place::Register(register) => self.part_of_word(ty, arrivals.of(register), 0),
@@ -149,58 +154,8 @@ impl Legaliser<'_> {
         parts.zip(&assigner.places).map(receive).collect()
     }
 
-    fn save_variadic_registers(&mut self, assigner: &Assigner, arrivals: &Arrivals) {
-        let list = &self.target.facts.varargs;
-        let sizes = || list.areas.iter().map(|area| area.regs.len() as i64 * i64::from(area.stride));
-        let total = sizes().sum::<i64>() as u64;
-        let saves = match list.place {
-            SavePlace::InFrame => self.stack_memory(total, 16, SlotPlace::Local),
-            SavePlace::InHomeSlots => self.argument_memory(0, total, true),
-            SavePlace::BelowStackArguments => {
-                self.mir.frame.top_bytes = total as u32;
-                self.stack_memory(total, 8, SlotPlace::FromCfa(-(total as i32)))
-            }
-        };
-        let start_of = |area: usize| sizes().take(area).sum::<i64>();
-        let used_in = |area: usize| assigner.taken(list.areas[area].regs) as i64 * i64::from(list.areas[area].stride);
-        for (index, area) in list.areas.iter().enumerate() {
-            let offsets = (start_of(index)..).step_by(area.stride as usize);
-            for (offset, &register) in offsets.zip(area.regs).skip(assigner.taken(area.regs)) {
-                let at = self.offset(saves, offset);
-                self.store(arrivals.of(register), at);
-            }
-        }
-        for field in list.fields {
-            let area = field.area as usize;
-            let (used, start) = (used_in(area), start_of(area));
-            let left = start_of(area + 1) - start - used;
-            let value = match field.source {
-                VaSource::AreaAddress => self.offset(saves, start),
-                VaSource::AreaBytesUsed => self.int(field.ty, used),
-                VaSource::MinusAreaBytesLeft => self.int(field.ty, -left),
-                VaSource::FirstFreeSave if left > 0 => self.offset(saves, start + used),
-                VaSource::NextStackArgument | VaSource::FirstFreeSave => {
-                    self.argument_memory(assigner.stack_offset, 0, true)
-                }
-            };
-            let value = self.offset(value, field.plus.into());
-            self.entry.va_fields.push(value);
-        }
-    }
-
-    pub(super) fn start_variadic_list(&mut self, list: Id) {
-        if self.entry.va_fields.is_empty() {
-            return self.refuse("`llvm.va_start` is called in a function that is not variadic");
-        }
-        let mut offset = 0;
-        for field in self.entry.va_fields.clone() {
-            let at = self.offset(list, offset);
-            self.store(field, at);
-            offset += self.ty(field).bytes() as i64;
-        }
-    }
-
     pub(super) fn lower_return(&mut self, inst: Value) {
+        self.call_profiler(profiling::AT_EXIT);
         let (convention, attrs) = (self.mir.convention, self.module.global(self.func.id).result_attrs);
         let mut outgoing = SmallVec::<[(Id, Constraint); 4]>::new();
         if let Some(&result) = self.func.operands(inst).first() {

@@ -34,11 +34,16 @@ impl Legaliser<'_> {
     /// The node of a pointer that is about to be followed.
     #[inline]
     pub(super) fn accessed(&mut self, pointer: Value) -> Id {
-        let (facts, space) = (&self.target.facts, self.func.ty(pointer).address_space().unwrap_or(0));
+        self.check_address_space(pointer);
+        self.one(pointer)
+    }
+
+    #[inline]
+    pub(super) fn check_address_space(&mut self, pointers: Value) {
+        let (facts, space) = (&self.target.facts, self.func.ty(pointers).scalar().address_space().unwrap_or(0));
         if space != 0 && facts.special_address_spaces.contains(&(space as i32)) {
             self.refuse(format!("an access to address space {space} is not supported on {}", facts.triple));
         }
-        self.one(pointer)
     }
 
     /// The address of a new slot for a value of a type.

@@ -23,12 +23,14 @@ mod intrinsic;
 mod maths;
 mod memory;
 mod parts;
+mod profiling;
 mod record;
 mod saturate;
 mod signature;
 mod soft_quad;
 mod stack;
 mod switch;
+mod variadic;
 mod vast;
 mod vector;
 mod wide;
@@ -246,7 +248,7 @@ impl Legaliser<'_> {
             Opcode::AtomicRmw => self.lower_atomic_update(inst),
             Opcode::CmpXchg => self.lower_compare_exchange(inst),
             Opcode::Fence => self.lower_fence(inst),
-            Opcode::VaArg => self.unsupported("the `va_arg` instruction", self.func.ty(inst)),
+            Opcode::VaArg => self.lower_va_arg(inst),
             Opcode::LandingPad => self.lower_landing_pad(inst),
             opcode if opcode.is_terminator() => {
                 self.lower_terminator(inst);

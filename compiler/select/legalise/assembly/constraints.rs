@@ -41,6 +41,16 @@ pub enum Place {
     Number(i64),
     Symbol(GlobalId, i32),
     Label,
+    /// So far down the register stack.
+    Stacked(usize),
+}
+
+impl Place {
+    /// How far down the register stack it is, itself or through a tie.
+    pub fn depth(self, all: &[Place]) -> Option<usize> {
+        let place = if let Place::Tied(output) = self { *all.get(output)? } else { self };
+        if let Place::Stacked(depth) = place { Some(depth) } else { None }
+    }
 }
 
 impl<'t> Wanted<'t> {
@@ -67,14 +77,22 @@ impl<'t> Wanted<'t> {
 }
 
 fn braced_register(target: &Target, code: &str, is_clobber: bool) -> Option<PReg> {
+    register_named(target, code.strip_prefix('{')?.strip_suffix('}')?, is_clobber)
+}
+
+/// How far down the register stack the one is that a code names.
+pub fn depth_of(target: &Target, code: &str) -> Option<usize> {
     let name = code.strip_prefix('{')?.strip_suffix('}')?;
-    let mut others = target.facts.assembly.names.iter().filter(|other| is_clobber || !other.clobber_only);
-    register_named(target, name).or_else(|| Some(others.find(|other| other.name.eq_ignore_ascii_case(name))?.register))
+    target.facts.assembly.stacked.iter().position(|known| known.get(1..) == Some(name))
+}
+
+pub fn clobber_codes(constraints: &str) -> impl Iterator<Item = &str> {
+    constraints.split(',').filter_map(|constraint| constraint.strip_prefix('~'))
 }
 
 /// A register that isn't described never holds a value, so it may be clobbered freely.
 pub fn clobbers(target: &Target, constraints: &str) -> Result<RegSet> {
-    let codes = || constraints.split(',').filter_map(|constraint| constraint.strip_prefix('~'));
+    let codes = || clobber_codes(constraints);
     match codes().find(|code| target.facts.assembly.unsaved.contains(&code.trim_matches(['{', '}']))) {
         Some(code) => Err(Error::new(format!("inline assembly that clobbers `{code}` is not supported"))),
         None => Ok(codes().filter_map(|code| braced_register(target, code, true)).collect()),
@@ -163,7 +181,10 @@ impl Legaliser<'_> {
             "X" => return Some(Place::AnyRegister),
             "g" | "p" => "r",
             _ if operand.flag().is_some() => target.facts.assembly.read_flag.map(|_| "r")?,
-            _ if code.starts_with('{') => return braced_register(target, code, false).map(Place::Fixed),
+            _ if code.starts_with('{') => {
+                let stacked = depth_of(target, code).map(Place::Stacked);
+                return stacked.or_else(|| braced_register(target, code, false).map(Place::Fixed));
+            }
             _ => code,
         };
         if let Ok(output) = name.parse() {

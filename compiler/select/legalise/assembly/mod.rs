@@ -6,6 +6,7 @@
 mod constraints;
 mod operands;
 mod spelling;
+mod stacked;
 mod template;
 
 use self::constraints::{Direction, Place, Wanted};
@@ -13,7 +14,7 @@ use self::operands::{Seat, Seating};
 use self::spelling::Placed;
 use self::template::Piece;
 use super::Legaliser;
-use crate::asm::{Program, Reader, Step};
+use crate::asm::{Program, Reader, Step, Unwind};
 use crate::error::{Error, Result};
 use crate::ir::{self, AsmFlags, InlineAsm, Intrinsic, Value};
 use crate::mir::{InlineAssembly, Site};
@@ -73,8 +74,8 @@ impl Legaliser<'_> {
             match piece {
                 Piece::Text(text) => source.push_str(text),
                 Piece::Operand(number, letter) => {
-                    let (wanted, place, seat) =
-                        (&wanted[number], places[number], seating.seats[number].first().copied());
+                    let place = places[number].depth(&places).map_or(places[number], Place::Stacked);
+                    let (wanted, seat) = (&wanted[number], seating.seats[number].first().copied());
                     source += &self.spell(
                         &mut reader,
                         &Placed { number, wanted, place, seat, label: labels[number] },
@@ -85,7 +86,8 @@ impl Legaliser<'_> {
         }
         self.relay(&mut reader.program, &seating, true);
         reader.read(&source)?;
-        let mut program = reader.program;
+        let owner = format!("{}.{}", self.module.global(self.func.id).symbol_name(), self.mir.assemblies.len());
+        let mut program = reader.finish(&owner, |name| self.module.find_global(name).is_some())?;
         self.check_program(&program)?;
         if let Some(reached) = reached {
             self.add_exits(&mut program, labels.into_iter().flatten(), reached)?;
@@ -93,12 +95,17 @@ impl Legaliser<'_> {
         self.relay(&mut program, &seating, false);
 
         self.mir.frame.has_calls |= asm.flags.intersects(AsmFlags::ALIGN_STACK);
+        let left = self.push_stacked(&wanted, &places, &asm.constraints)?;
         self.add_assembly(call, program, &seating, constraints::clobbers(self.target, &asm.constraints)?)?;
+        let popped = self.pop_stacked(&wanted, &places, left)?;
         let is_in_register =
             |number: &usize| wanted[*number].direction == Direction::Out && places[*number] != Place::Memory;
         let outputs = (0..wanted.len()).filter(is_in_register);
-        let result = outputs.flat_map(|number| self.take_output(&wanted[number], &seating.seats[number])).collect();
-        Ok((result, reached.map(|seat| seat.node)))
+        let take = |number: usize| match places[number] {
+            Place::Stacked(_) => popped[number].clone(),
+            _ => self.take_output(&wanted[number], &seating.seats[number]),
+        };
+        Ok((outputs.flat_map(take).collect(), reached.map(|seat| seat.node)))
     }
 
     /// The template, and after it the instructions that read the flags into outputs.
@@ -124,7 +131,8 @@ impl Legaliser<'_> {
     /// Also gives the output that tells which label of a `callbr` was reached.
     fn seat_operands(&mut self, wanted: &[Wanted], places: &[Place]) -> Result<(Seating, Option<Seat>)> {
         let mut seating = Seating::new(Operand::imm(self.mir.assemblies.len() as i64), wanted.len());
-        for (number, operand) in wanted.iter().enumerate() {
+        let seated = || wanted.iter().enumerate().filter(|&(number, _)| places[number].depth(places).is_none());
+        for (number, operand) in seated() {
             seating.seats[number] = self.seat_output(&mut seating, operand, places[number])?;
         }
         let mut reached = None;
@@ -132,7 +140,7 @@ impl Legaliser<'_> {
             let (node, class) = (self.given(Ty::I32), self.usual_class(Ty::I32)?);
             reached = Some(self.seat(&mut seating, node, Role::Def, Constraint::Class(class))?);
         }
-        for (number, operand) in wanted.iter().enumerate() {
+        for (number, operand) in seated() {
             if operand.direction == Direction::In || places[number] == Place::Memory {
                 seating.seats[number] = self.seat_input(&mut seating, operand, places[number])?;
             }
@@ -155,16 +163,14 @@ impl Legaliser<'_> {
     }
 
     fn check_program(&self, program: &Program) -> Result<()> {
-        let is_shared = |name: &&String| self.module.find_global(name).is_some();
         let refusal = program.steps.iter().find_map(|step| match step {
-            Step::Directive(name, _) => Some(format!("the directive `{name}`")),
+            Step::Unwind(Unwind::Start | Unwind::End | Unwind::SignalFrame) => Some("a frame description of its own"),
             Step::Bytes(bytes) if bytes.len() % self.target.facts.inst_align as usize != 0 => {
-                Some("data that leaves instructions misaligned".to_owned())
+                Some("data that leaves instructions misaligned")
             }
             _ => None,
         });
-        let mut names = program.labels.iter().filter(|name| !name.is_empty());
-        match refusal.or_else(|| names.find(is_shared).map(|name| format!("defining the symbol `{name}`"))) {
+        match refusal.or(program.sections.iter().any(|it| it.is_code()).then_some("code in another section")) {
             Some(what) => Err(Error::new(format!("{what} is not supported in inline assembly"))),
             None => Ok(()),
         }
@@ -188,7 +194,8 @@ impl Legaliser<'_> {
         let (target, reserved) = (self.target, RegSet::of(self.target.facts.reserved));
         self.check_room(seating, named)?;
         self.keep_nodes_alive(&seating.unnamed);
-        if program.steps.is_empty() && seating.extras.len() == 1 && named.is_empty() {
+        let is_empty = program.steps.is_empty() && program.sections.is_empty() && program.attributes.is_empty();
+        if is_empty && seating.extras.len() == 1 && named.is_empty() {
             return Ok(());
         }
         let claimed = named | seating.fixed;

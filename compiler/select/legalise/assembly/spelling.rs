@@ -35,6 +35,7 @@ impl Legaliser<'_> {
         let immediate = if letter == "c" { Some("{}") } else { form(|modifier| modifier.immediate) };
         let (form, text) = match (operand.place, operand.seat, operand.label) {
             (_, _, Some(label)) => (Some("{}"), reader.insert(Insert::Symbol(label), shown)?.to_string()),
+            (Place::Stacked(depth), ..) => (letter.is_empty().then_some("{}"), rules.stacked[depth].to_owned()),
             (Place::Number(number), ..) if letter == "n" => (Some("{}"), number.wrapping_neg().to_string()),
             (Place::Number(number), ..) => (immediate, number.to_string()),
             (Place::Symbol(global, offset), ..) => {

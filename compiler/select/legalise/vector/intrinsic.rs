@@ -179,6 +179,7 @@ impl Legaliser<'_> {
     /// Where each lane of a masked access goes. One that is off gets a slot, which takes no branch.
     fn masked_addresses(&mut self, intrinsic: Intrinsic, ty: Type, pointer: Value, mask: &[Parts]) -> Option<Parts> {
         let step = ty.scalar_bits().is_multiple_of(8).then_some(i64::from(ty.scalar_bits() / 8))?;
+        self.check_address_space(pointer);
         let (pointers, elsewhere) = (self.lanes(pointer, ty.lanes()), self.temporary(ty.scalar()));
         let mut skipped = self.int(Ty::I64, 0);
         let address = |(pointer, is_on): (&Parts, &Parts)| {
