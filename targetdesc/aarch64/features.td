@@ -1,7 +1,17 @@
-// Optional parts of the architecture, and the processors that have them. Floating point and NEON are always there.
+// Optional parts of the architecture, and the processors that have them.
 
+def FloatingPoint : Feature<"fp-armv8">;
+def NEON : Feature<"neon">;
+defvar Baseline = [FloatingPoint, NEON];
+
+def CRC : Feature<"crc">;
+def AES : Feature<"aes">;
+def SHA2 : Feature<"sha2">;
+def SHA3 : Feature<"sha3", [SHA2]>;
+def Crypto : Feature<"crypto", [AES, SHA2]>;
+def DotProduct : Feature<"dotprod">;
 def LSE : Feature<"lse">;
-def V8_1 : Feature<"v8.1a", [LSE]>;
+def V8_1 : Feature<"v8.1a", [LSE, CRC]>;
 foreach minor = 2...9 in
   def V8_#minor : Feature<"v8."#minor#"a", [!cast<Feature>("V8_"#!sub(minor, 1))]>;
 def V9_0 : Feature<"v9a", [V8_5]>;

@@ -27,7 +27,11 @@ class FloatCompare<Precision p, dag inputs, string asm, dag second, int withZero
 }
 
 // An assembler takes the eight bits of a short constant as they are only if they are written in hexadecimal.
-def HexDigit : Choices<!foreach(n, !range(16), Choice<Named<n>, !substr("0123456789abcdef", n, 1), n>)>;
+// A short constant has a sign, three bits of exponent and four of fraction. It is a multiple of 1/128.
+class ShortFloat<int k, int multiple = !shl(!add(16, !and(k, 15)), !xor(!and(!srl(k, 4), 7), 4))>
+  : Choice<Named<k>, !if(!ge(k, 128), "-", "") # !srl(multiple, 7) # "."
+                        # !substr("" # !add(10000000, !mul(!and(multiple, 127), 78125)), 1), k>;
+def ShortFloats : Choices<!foreach(k, !range(256), ShortFloat<k>)>;
 
 foreach p = [S, D] in {
   def FMOV#p : FloatUnary<"fmov", p, 0, (none)>;
@@ -72,28 +76,28 @@ foreach p = [S, D] in {
   def FMOV_to#p : Transfer<"fmov", p, p.Integer, 7, p.R, p.Integer.R, (bitcast $n)>;
 
   let Remat = true in
-    def FMOV#p#i : Inst<(outs p.R:$d), (ins HexDigit:$high, HexDigit:$low), "fmov $d, #0x${high}${low}",
-                        (cat 0b00011110, p.Kind, 0b1, (u4 $high), (u4 $low), 0b10000000, (u5 $d))>;
+    def FMOV#p#i : Inst<(outs p.R:$d), (ins ShortFloats:$k), "fmov $d, #$k",
+                        (cat 0b00011110, p.Kind, 0b1, (u8 $k), 0b10000000, (u5 $d))>;
   def : PairedStorage<p.R.Types, p.R, !cast<Inst>("FMOV"#p), ""#p>;
 }
 def FCVTDS : FloatUnary<"fcvt", S, 5, (fpext $n), FPR64>;
 def FCVTSD : FloatUnary<"fcvt", D, 4, (fptrunc $n), FPR32>;
 
-// Constants. A short one has a sign, three bits of exponent and four of fraction.
+// Constants.
 def short_single : Imm<[{ v & 0x7ffff == 0 && matches!(v >> 25 & 63, 31 | 32) }]>;
 def short_double : Imm<[{ v << 16 == 0 && matches!(v >> 54 & 511, 255 | 256) }]>;
 def upper_word_only : Imm<[{ v << 32 == 0 }]>;
-def short_high_digit : Calc<[{ (v >> 3 & 8) | (w & 7) }]>;
+def with_sign : Calc<[{ v << 7 | w }]>;
 def AnyD : RegClass<[f64, f32], 3, VectorOrder>;
 let Remat = true in {
   def MOVI_zero : Inst<(outs AnyD:$d), (ins), "movi $d, #0", (cat (cut 0x2f00e400, 31, 5), (u5 $d)), (fconst 0)>;
   def CONSTANTS : Macro<(outs FPR32:$d), (ins imm64:$bits),
     (when short_single:$bits,
-          (FMOVSi $d, (short_high_digit (cut $bits, 31, 25), (cut $bits, 25, 23)), (cut $bits, 22, 19)),
+          (FMOVSi $d, (with_sign (cut $bits, 31, 31), (cut $bits, 25, 19))),
       (seq (CONSTANTW X16, (signed_word $bits)), (FMOV_toS $d, X16))), (fconst $bits)>;
   def CONSTANTD : Macro<(outs FPR64:$d), (ins upper_word_only:$bits),
     (when short_double:$bits,
-          (FMOVDi $d, (short_high_digit (cut $bits, 63, 57), (cut $bits, 54, 52)), (cut $bits, 51, 48)),
+          (FMOVDi $d, (with_sign (cut $bits, 63, 63), (cut $bits, 54, 48))),
       (seq (CONSTANTX X16, $bits), (FMOV_toD $d, X16))), (fconst $bits)>;
 }
 

@@ -30,6 +30,8 @@ def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let ElfMachine = 183;
   let AsmComment = "//";
 
+  let DefaultFeatures = Baseline;
+  let RequiredFeatures = Baseline;
   let Reserved = [X16, X30, SP, XZR];
   let ZeroRegister = XZR;
   let C = Aapcs;
@@ -39,7 +41,7 @@ def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let Assembly = InlineAssembly;
   let ExceptionRegs = [X0, X1];
 
-  let Intrinsics = NeonIntrinsics;
+  let Intrinsics = AllIntrinsics;
   let Jump = B;
   let Nops = [NOP];
   let FloatConditions = [foeq, fune, folt, fuge, fogt, fule, fole, fugt, foge, fult, ford, funo];

@@ -70,7 +70,8 @@ def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 1
 
 // A function that LLVM has for one target, without the "llvm." before its name. Its arguments are the inputs of the
 // instruction, which are registers and immediates, and its results are the first outputs. On vectors of several
-// registers, the instruction is repeated for each. The target lists these in `Intrinsics`.
+// registers, the instruction is repeated for each, unless it has an input for each. The target lists these in
+// `Intrinsics`, where the first of a name counts whose instruction the features allow.
 class Intrinsic<string name, Inst instruction> {
   string Name = name;
   Inst Instruction = instruction;

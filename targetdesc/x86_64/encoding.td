@@ -61,7 +61,7 @@ class AccumulatorForm<Size s, int opcode, dag otherwise> {
 
 // The three-byte VEX prefix, whose register bits are inverted. `extra` is the number of a third register.
 class Vex<int prefix, int w, int opcode, dag extra = (u4 (complement $v)), dag rexR = (rex_b $r), dag reg = (r_m $r)> {
-  defvar map = !if(!eq(!srl(opcode, 8), 0x0F38), 2, 3);
+  defvar map = !cond(!eq(!srl(opcode, 8), 0x0F): 1, !eq(!srl(opcode, 8), 0x0F38): 2, true: 3);
   defvar implied = !cond(!eq(prefix, 0x66): 1, !eq(prefix, 0xF3): 2, !eq(prefix, 0xF2): 3, true: 0);
   dag Body = (seq 0xC4,
                   (cat (when rexR, 0b0, 0b1), (when (rex_x $rm), 0b0, 0b1), (when (rex_b $rm), 0b0, 0b1), (u5 map)),

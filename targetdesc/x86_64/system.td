@@ -15,10 +15,18 @@ def PAUSE : Bare<"pause", (seq 0xF3, 0x90)>;
 def CPUID : Bare<"cpuid", (seq 0x0F, 0xA2)>;
 def RDTSC : Bare<"rdtsc", (seq 0x0F, 0x31)>;
 def XGETBV : Bare<"xgetbv", (seq 0x0F, 0x01, 0xD0)>;
+def RDTSCP : Bare<"rdtscp", (seq 0x0F, 0x01, 0xF9)>;
+let ReadsFlags = true, WritesFlags = true in def CMC : Bare<"cmc", (seq 0xF5)>;
 def SYSCALL : Bare<"syscall", (seq 0x0F, 0x05)>;
 def LFENCE : Bare<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
 def MFENCE : Bare<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
 def SFENCE : Bare<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
+
+class OnMemory<string name, int w, int opcode, int digit>
+    : Inst<(outs), (ins Mem:$rm), name#" $rm", SlashDigit<0, w, opcode, digit>.Body>;
+def LDMXCSR : OnMemory<"ldmxcsr", 0, 0x0FAE, 2>;
+def STMXCSR : OnMemory<"stmxcsr", 0, 0x0FAE, 3>;
+def FLUSH_LINE : OnMemory<"clflush", 0, 0x0FAE, 7>;
 
 foreach s = ValueSizes in {
   // With the accumulator there is a short form, which is a plain `nop` if the other register is the same.

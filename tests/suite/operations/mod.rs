@@ -2,6 +2,7 @@
 
 mod chain;
 mod idioms;
+mod intrinsics;
 mod program;
 mod shape;
 

@@ -13,7 +13,8 @@ impl Legaliser<'_> {
     pub(super) fn lower_target_intrinsic(&mut self, call: Value) -> Option<Parts> {
         let (func, target) = (self.func, self.target);
         let name = self.module.global(func.direct_callee(call)?).name.strip_prefix("llvm.")?;
-        let opcode = target.facts.intrinsics.iter().find(|intrinsic| intrinsic.name == name)?.instruction;
+        let opcodes = target.facts.intrinsics.iter().filter(|it| it.name == name).map(|it| it.instruction);
+        let opcode = opcodes.min_by_key(|&opcode| !self.can.features.includes(target[opcode].needs))?;
         let needs = target[opcode].needs;
         if !self.can.features.includes(needs) {
             let feature = target.features.iter().find(|feature| feature.1 == needs).map_or("", |feature| feature.0);
@@ -22,6 +23,12 @@ impl Legaliser<'_> {
         let arguments: SmallVec<[Parts; 3]> =
             func.call_args(call).iter().map(|&argument| self.parts(argument)).collect();
         let results = self.part_types(func.ty(call));
+        let all: Parts = arguments.iter().flatten().copied().collect();
+        if all.len() + usize::from(target[opcode].outputs) == target[opcode].operands.len()
+            && all.len() > arguments.len()
+        {
+            return self.described_instruction(opcode, &results, &all);
+        }
         let repeats = if func.ty(call).is_vector() { results.len() } else { 1 };
         let mut parts = Parts::new();
         for turn in 0..repeats {
@@ -57,9 +64,14 @@ impl Legaliser<'_> {
                 OperandKind::Register(class, role, constraint) if self.class_holds(class, self.ty(input)) => {
                     Extra::Input(input, role, constraint)
                 }
-                OperandKind::Immediate(kind) => Extra::Literal(Operand::imm(
-                    self.graph.constant(input).filter(|&value| (target[kind].fits)(value))?,
-                )),
+                OperandKind::Immediate(kind) => {
+                    // An `i8` stands for its bits, however its register has been filled.
+                    let value = self
+                        .graph
+                        .constant(input)
+                        .map(|value| if (-128..0).contains(&value) { value & 0xFF } else { value });
+                    Extra::Literal(Operand::imm(value.filter(|&value| (target[kind].fits)(value))?))
+                }
                 _ => return None,
             });
         }
