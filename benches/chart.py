@@ -42,7 +42,8 @@ def draw(points: list[Point]) -> str:
     for tick in (tick for tick in (1, 2, 5, 10, 20, 50, 100, 200) if slowest <= tick <= fastest):
         parts += [line(x(tick), TOP, x(tick), BOTTOM), text(x(tick), BOTTOM + 18, f"{tick}×")]
     for level in (step / 4 for step in range(int(best * 4) + 1)):
-        parts += [line(LEFT, y(level), RIGHT, y(level)), text(LEFT - 8, y(level) + 4, f"{level:g}×", 'text-anchor="end"')]
+        parts.append(line(LEFT, y(level), RIGHT, y(level)))
+        parts.append(text(LEFT - 8, y(level) + 4, f"{level:g}×", 'text-anchor="end"'))
     parts.append(text((LEFT + RIGHT) / 2, HEIGHT - 12, "Compile speed, relative to llc -O2"))
     upright = 'text-anchor="middle" transform="rotate(-90)"'
     parts.append(text(-(TOP + BOTTOM) / 2, 16, "Speed of the code, relative to llc -O2", upright))
@@ -51,5 +52,5 @@ def draw(points: list[Point]) -> str:
         across, down = x(point.compile_speed), y(point.code_speed)
         parts.append(f'<circle cx="{across:.0f}" cy="{down:.0f}" r="6" fill="{colour}"/>')
         parts.append(text(across, down - 12, point.name, f'text-anchor="middle" font-weight="bold" fill="{colour}"'))
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13">'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" style="font: 13px sans-serif">'
     return "\n".join([head, *parts, "</svg>\n"])

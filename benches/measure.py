@@ -34,7 +34,8 @@ def seconds_of(command: Command) -> float:
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode != 0:
             errors.seek(0)
-            raise subprocess.CalledProcessError(child.returncode, command, stderr=errors.read().decode(errors="replace"))
+            message = errors.read().decode(errors="replace")
+            raise subprocess.CalledProcessError(child.returncode, command, stderr=message)
     return usage.ru_utime + usage.ru_stime
 
 

@@ -57,7 +57,8 @@ class CFunction:
             case 2:
                 return f"n->weight = n->weight * 0.5 + (int)({value} & 1023); {variable} += (long)n->weight;"
             case 3 if self.number >= LEAF_FUNCTIONS:
-                return f"if (({variable} & 15) == 3) {variable} ^= f{self.random.randrange(LEAF_FUNCTIONS)}(n, {value});"
+                callee = f"f{self.random.randrange(LEAF_FUNCTIONS)}"
+                return f"if (({variable} & 15) == 3) {variable} ^= {callee}(n, {value});"
             case 8 | 9:
                 return f"if ({value} & 4) {{ {self.statements(2, depth - 1)} }} else {{ {self.statement(depth - 1)} }}"
             case 10:
