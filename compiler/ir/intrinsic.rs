@@ -51,8 +51,8 @@ macro_rules! intrinsics {
 
 // In a signature, `T:class` names a type that is of the class or a vector of it, and `T` repeats that type. `element` is
 // its element, `mask` has an i1 for each of its lanes, `lanes:class` has as many lanes of the class, `overflow` is
-// `{T, mask}`, and `pair` is a struct of `T` and one more field. `int` and `ptr` are any such scalar. `#` marks an
-// argument that must be a constant.
+// `{T, mask}`, and `pair` is a struct of `T` and one more field. `int` and `ptr` are any such scalar, and `ptr0`
+// is in address space 0. `#` marks an argument that must be a constant.
 intrinsics! {
     Abs = "abs": "T:int(T, #i1)",
     SMax = "smax": "T:int(T, T)",
@@ -80,7 +80,7 @@ intrinsics! {
     USubSat = "usub.sat": "T:int(T, T)",
     SShlSat = "sshl.sat": "T:int(T, T)",
     UShlSat = "ushl.sat": "T:int(T, T)",
-    PtrMask = "ptrmask": "T:ptr(T, lanes:int)",
+    PtrMask = "ptrmask": "T:ptr(T, lanes:i64)",
     Sqrt = "sqrt": "T:float(T)",
     FAbs = "fabs": "T:float(T)",
     Floor = "floor": "T:float(T)",
@@ -226,29 +226,29 @@ intrinsics! {
     Deoptimize = "experimental.deoptimize": "any(...)",
     Guard = "experimental.guard": "void(i1, ...)",
     WidenableCondition = "experimental.widenable.condition": "i1()",
-    GcRoot = "gcroot": "void(ptr, ptr)",
+    GcRoot = "gcroot": "void(ptr0, ptr)",
     GcRead = "gcread": "ptr(ptr, ptr)",
     GcWrite = "gcwrite": "void(ptr, ptr, ptr)",
-    CoroId = "coro.id": "token(i32, ptr, ptr, ptr)",
+    CoroId = "coro.id": "token(i32, ptr0, ptr0, ptr0)",
     CoroAlloc = "coro.alloc": "i1(token)",
-    CoroBegin = "coro.begin": "ptr(token, ptr)",
+    CoroBegin = "coro.begin": "ptr0(token, ptr0)",
     CoroSize = "coro.size": "int()",
     CoroAlign = "coro.align": "int()",
-    CoroFrame = "coro.frame": "ptr()",
-    CoroFree = "coro.free": "ptr(token, ptr)",
-    CoroSave = "coro.save": "token(ptr)",
+    CoroFrame = "coro.frame": "ptr0()",
+    CoroFree = "coro.free": "ptr0(token, ptr0)",
+    CoroSave = "coro.save": "token(ptr0)",
     CoroSuspend = "coro.suspend": "i8(token, i1)",
-    CoroEnd = "coro.end": "any(ptr, i1, ...)",
-    CoroResume = "coro.resume": "void(ptr)",
-    CoroDestroy = "coro.destroy": "void(ptr)",
-    CoroDone = "coro.done": "i1(ptr)",
-    CoroPromise = "coro.promise": "ptr(ptr, i32, i1)",
-    CoroNoop = "coro.noop": "ptr()",
+    CoroEnd = "coro.end": "any(ptr0, i1, ...)",
+    CoroResume = "coro.resume": "void(ptr0)",
+    CoroDestroy = "coro.destroy": "void(ptr0)",
+    CoroDone = "coro.done": "i1(ptr0)",
+    CoroPromise = "coro.promise": "ptr0(ptr0, i32, i1)",
+    CoroNoop = "coro.noop": "ptr0()",
     CoroIsInRamp = "coro.is_in_ramp": "i1()",
-    CoroSubFnAddr = "coro.subfn.addr": "ptr(ptr, i8)",
-    CoroAwaitSuspendVoid = "coro.await.suspend.void": "void(ptr, ptr, ptr)",
-    CoroAwaitSuspendBool = "coro.await.suspend.bool": "i1(ptr, ptr, ptr)",
-    CoroAwaitSuspendHandle = "coro.await.suspend.handle": "void(ptr, ptr, ptr)",
+    CoroSubFnAddr = "coro.subfn.addr": "ptr0(ptr0, i8)",
+    CoroAwaitSuspendVoid = "coro.await.suspend.void": "void(ptr0, ptr0, ptr0)",
+    CoroAwaitSuspendBool = "coro.await.suspend.bool": "i1(ptr0, ptr0, ptr0)",
+    CoroAwaitSuspendHandle = "coro.await.suspend.handle": "void(ptr0, ptr0, ptr0)",
 }
 
 impl Intrinsic {

@@ -27,6 +27,7 @@ fn fits(types: &Types, word: &str, ty: Type, bound: Type) -> bool {
             "int" => ty.is_int(),
             "float" => ty.is_float(),
             "ptr" => ty.is_ptr(),
+            "ptr0" => ty == Type::PTR,
             "T" => ty == bound,
             "element" => bound.is_vector() && ty == bound.scalar(),
             "mask" => ty == mask,

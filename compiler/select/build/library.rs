@@ -35,7 +35,10 @@ impl Builder<'_> {
         let callee = self.library_symbol(name);
         let outgoing = self.pass_arguments(convention, &arguments, &values, false, false);
         let result = [Argument::scalar(results.into())];
-        let registers = self.result_registers(convention, &result).expect("C returns two words in registers");
+        let Some(registers) = self.result_registers(convention, &result) else {
+            self.refuse(format!("{} can't return the result of `{name}`", self.target.facts.triple));
+            return results.iter().map(|&ty| self.undefined(ty)).collect();
+        };
         let site = self.call_site(convention);
         let outputs = self.finish_call(CallTarget::Function(callee), &outgoing, &registers, site, &[]);
         self.take_results(&outputs, &registers)
