@@ -15,8 +15,14 @@ use crate::ir::{
     TailKind, Type, Value,
 };
 
-/// Calls stay calls once their function has this many values, since nested copies can grow exponentially.
+/// Calls stay calls once their function has this many values.
 const MOST_VALUES: usize = 1 << 22;
+/// Copies within copies can grow exponentially. They stop at this many times the values of the bodies involved,
+const MOST_GROWTH: usize = 64;
+/// and this many more.
+const SPARE_VALUES: usize = 1 << 14;
+/// Each function of a chain is compiled too, so inlining all of the chain into each would be quadratic.
+const MOST_DEPTH: usize = 32;
 
 /// Whether a call asks to be inlined, and names a body that is sure to be the one that runs.
 pub fn must_inline(module: &Module, func: &Function, call: Value) -> bool {
@@ -35,20 +41,24 @@ pub fn inline_marked_calls(module: &Module, func: &mut Function) -> Result<()> {
     let mut origins = vec![(func.id, usize::MAX)];
     let mut pending: Vec<_> = all_insts(func).filter(|&inst| is_marked(func, inst)).map(|call| (call, 0)).collect();
     let (mut bodies, mut inliner) = (FxHashMap::<GlobalId, Function>::default(), Inliner::default());
+    let (mut nested_values, mut allowance) = (0, SPARE_VALUES + MOST_GROWTH * func.value_count());
     while let Some((call, origin)) = pending.pop() {
         let Some(id) = func.direct_callee(call) else { continue };
-        let mut chain = std::iter::successors(origins.get(origin), |entry| origins.get(entry.1));
-        if chain.any(|entry| entry.0 == id) || func.value_count() > MOST_VALUES {
+        let chain = std::iter::successors(origins.get(origin), |entry| origins.get(entry.1));
+        let may_nest = origin == 0 || chain.clone().count() <= MOST_DEPTH && nested_values <= allowance;
+        if chain.clone().any(|entry| entry.0 == id) || !may_nest || func.value_count() > MOST_VALUES {
             continue;
         }
         let body = bodies.entry(id).or_default();
         if body.block_count() == 0 {
             module.read_body(id, body)?;
+            allowance += MOST_GROWTH * body.value_count();
         }
         if can_inline(module, func, call, body) {
             let calls = inliner.inline(module, func, call, body);
             pending.extend(calls.into_iter().filter(|&call| is_marked(func, call)).map(|call| (call, origins.len())));
             origins.push((id, origin));
+            nested_values += if origin == 0 { 0 } else { body.value_count() };
         }
     }
     func.apply_replacements();
