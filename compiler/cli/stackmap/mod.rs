@@ -38,5 +38,5 @@ pub fn show(file: &[u8], as_json: bool) -> Result<String> {
         return Ok(format!("{:#}\n", json::document(&functions)));
     }
     let target = cairn::targets().iter().copied().find(|target| target.facts.elf_machine == i32::from(machine));
-    Ok(table::Table { target, functions: &functions }.to_string())
+    Ok(table::Table::new(target, &functions).to_string())
 }
