@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod heap;
 mod run;
 mod stackmap;
 mod td;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
 
 /// Reads the input's module and hands it to `process`.
 fn with_module<T>(input: &Input, process: impl FnOnce(&mut Module) -> cairn::Result<T>) -> Result<T, Failure> {
+    heap::reserve();
     // The process is about to end, which frees the module faster than dropping it would.
     let outcome = cairn::llvm::read_module(input.bytes).and_then(|module| process(Box::leak(Box::new(module))));
     outcome.map_err(|error| error.render(&input.name, input.bytes))
