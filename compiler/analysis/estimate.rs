@@ -31,10 +31,8 @@ impl Graph {
 }
 
 impl ControlFlow {
-    /// Fills the graph from `func`, with probabilities, and finds its loops. Dominators and frequencies are left out.
+    /// Guesses the probabilities of the edges without weights. The graph and its loops have to be those of `func`.
     pub fn estimate(&mut self, module: &Module, func: &Function) {
-        self.graph.fill(func);
-        self.loops.compute(&self.graph);
         if self.graph.edge_count() == 0 {
             return;
         }

@@ -2,6 +2,8 @@
 //!
 //! The pipeline is a table, so timing, dumps and verification are written once.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::{FileType, Options, Report, targets};
@@ -44,7 +46,10 @@ pub(super) struct Context {
     compiled: CompiledFunction,
     transformer: Transformer,
     features: FxHashMap<FnAttrsId, Features>,
+    frame_options: FxHashMap<FnAttrsId, FrameOptions>,
     selector: Selector,
+    /// Of the machine function, from selection up to allocation.
+    flow: analysis::ControlFlow,
     constants: ConstantPlacement,
     pairer: Pairer,
     layout: BlockLayout,
@@ -126,7 +131,9 @@ impl Context {
             compiled: CompiledFunction::default(),
             transformer: Transformer::default(),
             features: FxHashMap::default(),
+            frame_options: FxHashMap::default(),
             selector: Selector::default(),
+            flow: analysis::ControlFlow::default(),
             constants: ConstantPlacement::default(),
             pairer: Pairer::default(),
             layout: BlockLayout::default(),
@@ -143,6 +150,7 @@ impl Context {
     /// Makes the context fit for another module, with the same target and options.
     pub fn forget_module(&mut self) {
         self.features.clear();
+        self.frame_options.clear();
     }
 
     pub fn compile(&mut self, session: &Session<'_>, number: u32, id: GlobalId) -> Result<CompiledFunction> {
@@ -258,13 +266,14 @@ impl Context {
         self.mir.features = *self.features.entry(job.module.global(job.id).attrs).or_insert_with_key(features);
         targets::check_features(job.target, self.mir.features)?;
         self.selector.select(job.module, &self.ir, &job.selection, &mut self.mir)?;
+        self.mir.find_loops(&mut self.flow);
         self.count(job, "machine instructions after select", Context::machine_size);
         Ok(())
     }
 
     fn place_constants(&mut self, job: &Job<'_>) -> Result<()> {
         if job.options.optimise {
-            self.constants.run(&mut self.mir);
+            self.constants.run(&mut self.mir, &self.flow);
         }
         Ok(())
     }
@@ -281,7 +290,7 @@ impl Context {
         let options = regalloc::Options { optimise: job.options.optimise, roots_in_registers };
         self.unallocated =
             (job.options.verify || self.explanation.is_some() || self.has_debug_info(job)).then(|| self.mir.clone());
-        self.allocator.allocate(&mut self.mir, options)?;
+        self.allocator.allocate(&mut self.mir, &mut self.flow, options)?;
         if job.options.stats {
             let stats = std::mem::take(&mut self.allocator.stats);
             stats.counters().for_each(|(what, count)| self.report.count(what, count as usize));
@@ -310,7 +319,10 @@ impl Context {
     }
 
     fn lay_out_frame(&mut self, job: &Job<'_>) -> Result<()> {
-        let options = FrameOptions::of(job.module, job.target, job.id)?;
+        let options = match self.frame_options.entry(job.module.global(job.id).attrs) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(FrameOptions::of(job.module, job.target, job.id)?),
+        };
         // The walker finds a caller by its return address, which it would have to strip first.
         let is_compact = job.options.stack_map_format == output::StackMapFormat::Compact;
         if options.signing.is_some() && is_compact && self.mir.sites.values().any(mir::Site::is_safepoint) {

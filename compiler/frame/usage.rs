@@ -4,6 +4,9 @@ use crate::analysis::refill;
 use crate::mir::{Function, Inst, Traits};
 use crate::target::{Body, FixupOrigin, Opcode, Operand, PReg, RegSet, Slot, SymbolKind};
 
+const SLOT: u8 = 1;
+const SYMBOL: u8 = 2;
+
 #[derive(Default)]
 pub(super) struct Usage {
     /// The registers whose incoming contents may be lost, but for those that hold results.
@@ -24,11 +27,17 @@ impl Usage {
         refill(&mut self.heat, func.slots.len(), None);
         self.is_plain.resize(func.insts.len(), false);
         let mut named = [false; 1 << u8::BITS];
+        let has_entry_stub = func.target.facts.stack.entry_stub.is_some();
         for &block in &func.order {
             let frequency = func.blocks[block].frequency;
             for (inst, index) in func.insts_of(block).iter().zip(func.blocks[block].insts.start as usize..) {
-                self.is_plain[index] = self.scan_inst(func, inst, &mut named);
-                if !self.is_plain[index] {
+                let info = &func.target[inst.opcode];
+                self.written |= info.clobbers;
+                let kinds = note_registers(func.operands_of(inst), &mut named);
+                let is_special = inst.site.is_some() | inst.traits.has(Traits::TAIL_CALL);
+                self.is_plain[index] = (kinds == 0) & !is_special & !matches!(info.body, Body::Pseudo);
+                let details = if has_entry_stub { SLOT | SYMBOL } else { SLOT };
+                if (kinds & details != 0) | is_special | (inst.opcode == Opcode::RETURN) {
                     self.scan_details(func, inst, frequency);
                 }
             }
@@ -38,20 +47,6 @@ impl Usage {
         func.slot_roots.iter().for_each(|&(slot, _)| self.warm(slot, 0.0));
         self.reads_global_pointer |= func.target.facts.stack.global_pointer.is_some_and(|it| self.written.contains(it));
         self.written = self.written - self.results;
-    }
-
-    /// Notes the registers without a branch for each operand, and tells whether the instruction is plain.
-    #[inline]
-    fn scan_inst(&mut self, func: &Function, inst: &Inst, named: &mut [bool; 1 << u8::BITS]) -> bool {
-        let info = &func.target[inst.opcode];
-        self.written |= info.clobbers;
-        let mut is_plain =
-            inst.site.is_none() & !inst.traits.has(Traits::TAIL_CALL) & !matches!(info.body, Body::Pseudo);
-        for operand in func.operands_of(inst) {
-            named[usize::from(if let Operand::Reg(register) = operand { register.0 } else { u8::MAX })] = true;
-            is_plain &= !matches!(operand, Operand::Slot(..) | Operand::Symbol(..));
-        }
-        is_plain
     }
 
     fn scan_details(&mut self, func: &Function, inst: &Inst, mut frequency: f32) {
@@ -85,6 +80,21 @@ impl Usage {
     pub fn heat_of(&self, slot: Slot) -> Option<f32> {
         self.heat[slot.as_u32() as usize]
     }
+}
+
+/// Marks the registers among some operands, and tells whether there is a `SLOT` or a `SYMBOL`.
+#[inline]
+fn note_registers(operands: &[Operand], named: &mut [bool; 1 << u8::BITS]) -> u8 {
+    let mut kinds = 0;
+    for operand in operands {
+        named[usize::from(if let Operand::Reg(register) = operand { register.0 } else { u8::MAX })] = true;
+        kinds |= match operand {
+            Operand::Slot(..) | Operand::InSlot(..) => SLOT,
+            Operand::Symbol(..) => SYMBOL,
+            _ => 0,
+        };
+    }
+    kinds
 }
 
 /// Those of `registers` of which the function has to preserve more than the low eight bytes.

@@ -172,7 +172,7 @@ impl FnAttrs {
 
     /// The value of `"key"="value"`; empty for a bare `"key"`.
     pub fn string(&self, key: &str) -> Option<&str> {
-        self.search(key).ok().map(|index| &*self.strings[index].1)
+        self.strings().find(|entry| entry.0 == key).map(|entry| entry.1)
     }
 
     pub fn set_string(&mut self, key: &str, value: &str) {

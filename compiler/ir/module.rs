@@ -180,15 +180,22 @@ impl Module {
     /// The attributes of an argument together with those of the named function's parameter.
     #[inline]
     pub fn arg_attrs(&self, func: &Function, call: Value, index: usize) -> ParamAttrs {
-        let own = func.call_arg_attrs(call).get(index).copied().unwrap_or_default();
-        let Some(inherited) = self.called_function(func, call).map(|callee| callee.param_attrs(index)) else {
-            return own;
-        };
-        ParamAttrs {
-            flags: own.flags | inherited.flags,
-            ty: if own.ty.is_void() { inherited.ty } else { own.ty },
-            align: own.align.or(inherited.align),
-            stack_align: own.stack_align.or(inherited.stack_align),
+        self.attrs_of_args(func, call)(index)
+    }
+
+    /// The same for any argument, by its index.
+    #[inline]
+    pub fn attrs_of_args<'a>(&'a self, func: &'a Function, call: Value) -> impl Fn(usize) -> ParamAttrs + 'a {
+        let (all, callee) = (func.call_arg_attrs(call), self.called_function(func, call));
+        move |index| {
+            let own = all.get(index).copied().unwrap_or_default();
+            let inherited = callee.map_or_else(ParamAttrs::default, |callee| callee.param_attrs(index));
+            ParamAttrs {
+                flags: own.flags | inherited.flags,
+                ty: if own.ty.is_void() { inherited.ty } else { own.ty },
+                align: own.align.or(inherited.align),
+                stack_align: own.stack_align.or(inherited.stack_align),
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Questions about the branches of machine IR.
 
 use super::{Edge, Function, Inst, span_of};
-use crate::analysis::Graph;
+use crate::analysis::{ControlFlow, Graph};
 use crate::target::{MBlock, Opcode, Operand};
 
 impl Function {
@@ -33,6 +33,12 @@ impl Function {
     /// Whether the frame is there when the block is reached.
     pub fn starts_in_frame(&self, block: MBlock) -> bool {
         block != self.opening_block() && !self.frameless_blocks.contains(block)
+    }
+
+    /// Fills the graph and the loops of `flow`.
+    pub fn find_loops(&self, flow: &mut ControlFlow) {
+        self.fill_graph(&mut flow.graph);
+        flow.loops.compute(&flow.graph);
     }
 
     /// Makes `graph` this function's, with a node for each block under its own number.

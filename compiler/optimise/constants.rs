@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::analysis::{Graph, Loop, Loops, refill};
+use crate::analysis::{ControlFlow, Graph, Loop, Loops, refill};
 use crate::mir::{Function, Inst, Traits};
 use crate::target::{Constraint, MBlock, Operand, Role, VReg};
 
@@ -39,8 +39,6 @@ struct Candidate {
 pub struct ConstantPlacement {
     /// In the order of the code.
     candidates: Vec<Candidate>,
-    graph: Graph,
-    loops: Loops,
     /// By register: some instruction reads it from any register, and leaves it there.
     is_shareable: Vec<bool>,
     /// By block: the index after its last call, or zero.
@@ -69,13 +67,11 @@ fn constant_output(func: &Function, inst: &Inst) -> Option<VReg> {
 }
 
 impl ConstantPlacement {
-    pub fn run(&mut self, func: &mut Function) {
+    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow) {
         if !self.survey(func) {
             return;
         }
-        func.fill_graph(&mut self.graph);
-        self.loops.compute(&self.graph);
-        self.survey_loops(func);
+        self.survey_loops(func, flow);
         self.known.clear();
         self.lifted.clear();
         self.renames.clear();
@@ -83,7 +79,7 @@ impl ConstantPlacement {
         refill(&mut self.is_moved, func.insts.len(), false);
         let mut is_changed = false;
         for index in 0..self.candidates.len() {
-            is_changed |= self.place(func, self.candidates[index]);
+            is_changed |= self.place(func, flow, self.candidates[index]);
         }
         if is_changed {
             self.rebuild(func);
@@ -116,8 +112,7 @@ impl ConstantPlacement {
         self.candidates.len() > 1 || self.candidates.iter().any(|only| func.blocks[only.at.block].loop_depth > 0)
     }
 
-    fn survey_loops(&mut self, func: &Function) {
-        let (graph, loops) = (&self.graph, &self.loops);
+    fn survey_loops(&mut self, func: &Function, ControlFlow { graph, loops, .. }: &ControlFlow) {
         refill(&mut self.call_frequency, loops.count(), 0.0);
         for &block in func.order.iter().filter(|block| self.after_last_call[block.index()] != 0) {
             if let Some(inner) = loops.innermost(block.as_u32()) {
@@ -140,10 +135,10 @@ impl ConstantPlacement {
     }
 
     /// The preheader that a constant of this block is best made in.
-    fn lift_target(&self, func: &Function, block: MBlock) -> Option<MBlock> {
+    fn lift_target(&self, func: &Function, loops: &Loops, block: MBlock) -> Option<MBlock> {
         let (uses, mut best) = (func.blocks[block].frequency, None);
-        let loops = std::iter::successors(self.loops.innermost(block.as_u32()), |&inner| self.loops.parent(inner));
-        for id in loops.take(MAX_LIFT) {
+        let around = std::iter::successors(loops.innermost(block.as_u32()), |&inner| loops.parent(inner));
+        for id in around.take(MAX_LIFT) {
             let Some(preheader) = self.preheaders[id as usize] else { break };
             let cost = func.blocks[preheader].frequency + self.call_frequency[id as usize];
             if cost * MIN_GAIN > best.map_or(uses, |best: MBlock| func.blocks[best].frequency) {
@@ -155,26 +150,27 @@ impl ConstantPlacement {
     }
 
     /// Whether what was made at `known` is still in a register in `block`, whose last call so far ends at `after_call`.
-    fn reaches(&self, known: Known, mut block: MBlock, mut after_call: u32) -> bool {
+    fn reaches(&self, graph: &Graph, known: Known, mut block: MBlock, mut after_call: u32) -> bool {
         for _ in 0..MAX_ANCESTORS {
             if block == known.block {
                 return known.inst >= after_call;
             }
-            let (0, &[parent]) = (after_call, self.graph.predecessors(block.as_u32())) else { return false };
+            let (0, &[parent]) = (after_call, graph.predecessors(block.as_u32())) else { return false };
             (block, after_call) = (MBlock::from_u32(parent), self.after_last_call[parent as usize]);
         }
         false
     }
 
     /// Says whether the instruction leaves its place.
-    fn place(&mut self, func: &Function, Candidate { at: here, output, after_call }: Candidate) -> bool {
+    fn place(&mut self, func: &Function, flow: &ControlFlow, candidate: Candidate) -> bool {
+        let Candidate { at: here, output, after_call } = candidate;
         let identity =
             |index: u32| (func.insts[index as usize].opcode, &func.operands_of(&func.insts[index as usize])[1..]);
-        let preheader = self.lift_target(func, here.block);
+        let preheader = self.lift_target(func, &flow.loops, here.block);
         let key = (FxBuildHasher.hash_one(identity(here.inst)), preheader);
         let twin = self.known.get(&key).filter(|&&known| {
             identity(known.inst) == identity(here.inst)
-                && (preheader.is_some() || self.reaches(known, here.block, after_call))
+                && (preheader.is_some() || self.reaches(&flow.graph, known, here.block, after_call))
         });
         let twin = twin.and_then(|known| constant_output(func, &func.insts[known.inst as usize]));
         if let Some(twin) = twin.filter(|&twin| func.vregs[twin].ty == func.vregs[output].ty) {

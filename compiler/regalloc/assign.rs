@@ -12,11 +12,11 @@ use super::layout::{Layout, Span};
 use super::matrix::{Hazard, Matrix};
 use super::pieces::{Piece, Pieces, Stage};
 use super::region::Regions;
-use super::registers::{Mask, Registers, bits};
+use super::registers::{Mask, Registers, Seat, bits};
 use super::values::{Access, Backing, Use, Values, Wish};
 use super::webs::{Web, Webs, first_after};
 use super::{Options, Run, Stats};
-use crate::analysis::refill;
+use crate::analysis::{Node, refill};
 use crate::mir::Function;
 use crate::target::VReg;
 use crate::{Error, Result};
@@ -37,7 +37,7 @@ const BASE_BUDGET: i64 = 100_000;
 /// A piece with more points than this for each use is cut only from the first third of the budget.
 const SPARSE: usize = 256;
 /// Nor is one cut at all that costs fewer loads than this for each point.
-const COLD: f32 = 2e-5;
+const COLD: f32 = 1e-4;
 /// Once the budget is spent, only pieces of at most this many points evict others.
 const SHORT_PIECE: u32 = 256;
 
@@ -70,6 +70,7 @@ pub struct Assigner<'a> {
 pub struct Probe<'a> {
     assigner: &'a Assigner<'a>,
     grid: &'a Grid,
+    bank: u8,
     first_row: usize,
     /// The piece's web, unless no hazard can touch it.
     endangered: Option<&'a Web>,
@@ -80,13 +81,28 @@ impl Probe<'_> {
     #[inline(always)]
     pub fn clear_among(self, spans: Run, window: Span, mut candidates: Mask) -> Mask {
         for span in &self.assigner.pieces.spans[spans.range()] {
-            let Some(part) = span.intersection(window) else { continue };
-            if let Some(web) = self.endangered {
-                candidates = self.assigner.safe_among(web, candidates, part);
+            if let Some(part) = span.intersection(window) {
+                candidates = self.clear_in(part, candidates);
             }
-            candidates = self.grid.clear_among(self.first_row, candidates, part);
         }
         candidates
+    }
+
+    /// Those of the candidates that could hold the piece throughout a span.
+    #[inline(always)]
+    pub fn clear_in(self, span: Span, candidates: Mask) -> Mask {
+        let safe = self.endangered.map_or(candidates, |web| self.assigner.safe_among(web, candidates, span));
+        self.grid.clear_among(self.first_row, safe, span)
+    }
+
+    /// The same for a whole block.
+    #[inline(always)]
+    pub fn clear_throughout(self, block: Node, candidates: Mask) -> Mask {
+        let Assigner { layout, registers, matrix, .. } = self.assigner;
+        if self.endangered.is_some() || !std::ptr::eq(self.grid, &matrix.busy) {
+            return self.clear_in(layout.block(block).span, candidates);
+        }
+        candidates & matrix.clear_throughout(layout, registers, block, self.bank)
     }
 }
 
@@ -278,7 +294,7 @@ impl Assigner<'_> {
     pub fn probe<'a>(&'a self, grid: &'a Grid, piece: &Piece) -> Probe<'a> {
         let web = &self.webs.list[piece.web as usize];
         let first_row = self.registers.bank(piece.bank).first_row;
-        Probe { assigner: self, grid, first_row, endangered: self.has_hazards(web).then_some(web) }
+        Probe { assigner: self, grid, bank: piece.bank, first_row, endangered: self.has_hazards(web).then_some(web) }
     }
 
     #[inline]
@@ -444,10 +460,10 @@ impl Assigner<'_> {
 
     fn evict(&mut self, id: u32, row: usize) {
         let victim = &mut self.pieces.list[id as usize];
-        victim.bit = None;
-        for &span in &self.pieces.spans[victim.spans.range()] {
-            self.matrix.vacate(row, span);
-        }
+        let (bit, spans) =
+            (victim.bit.take().expect("a tenant has a register"), &self.pieces.spans[victim.spans.range()]);
+        spans.iter().for_each(|&span| self.matrix.vacate(row, span));
+        self.matrix.update_summaries(self.layout, Seat { bank: victim.bank, bit }, spans, false);
         self.budget -= (victim.spans.len() + victim.uses.len()) as i64 + i64::from(victim.size / 32);
         self.queues.urgent.push(id);
         self.stats.evictions += 1;
@@ -457,9 +473,9 @@ impl Assigner<'_> {
         let piece = &mut self.pieces.list[id as usize];
         piece.bit = Some(bit);
         let row = self.registers.bank(piece.bank).first_row + usize::from(bit);
-        for &span in &self.pieces.spans[piece.spans.range()] {
-            self.matrix.occupy(row, span, id);
-        }
+        let spans = &self.pieces.spans[piece.spans.range()];
+        spans.iter().for_each(|&span| self.matrix.occupy(row, span, id));
+        self.matrix.update_summaries(self.layout, Seat { bank: piece.bank, bit }, spans, true);
         self.matrix.untouched[usize::from(piece.bank)] &= !(1 << bit);
         self.webs.list[piece.web as usize].latest = Some(bit);
     }

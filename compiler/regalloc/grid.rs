@@ -120,18 +120,19 @@ impl Grid {
 
     /// Those of the candidates, which count rows from `first_row`, that are clear throughout the span.
     #[inline(always)]
-    pub fn clear_among(&self, first_row: usize, mut candidates: Mask, span: Span) -> Mask {
+    pub fn clear_among(&self, first_row: usize, candidates: Mask, span: Span) -> Mask {
         let (first, last) = (span.start as usize / 64, (span.end as usize - 1) / 64);
         if last > first + 1 {
             return self.clear_among_far(first_row, candidates, span);
         }
         let (low, high) = (from_bit(span.start), below_bit(span.end));
         let (low, high) = if first == last { (low & high, 0) } else { (low, high) };
-        let (first, last) = (&self.words[self.cell(first_row, first)..], &self.words[self.cell(first_row, last)..]);
-        for bit in bits(candidates) {
-            candidates ^= Mask::from(first[usize::from(bit)] & low | last[usize::from(bit)] & high != 0) << bit;
-        }
-        candidates
+        // Testing all the rows between the candidates is quicker than picking those out.
+        let rows = candidates.trailing_zeros() as usize..(Mask::BITS - candidates.leading_zeros()) as usize;
+        let words = |word| self.words[self.cell(first_row, word)..].get(rows.clone()).unwrap_or_default();
+        let pairs = words(first).iter().zip(words(last)).rev();
+        let taken = pairs.fold(0, |taken: Mask, (first, last)| 2 * taken + Mask::from(first & low | last & high != 0));
+        candidates & !taken.wrapping_shl(rows.start as u32)
     }
 
     #[inline(never)]

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::{Dominators, Graph, Loops, Node, refill};
+use crate::analysis::{ControlFlow, Dominators, Graph, Loops, Node, refill};
 use crate::mir::Function;
 use crate::target::{MBlock, Opcode};
 
@@ -70,9 +70,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn compute(&mut self, func: &Function) {
-        func.fill_graph(&mut self.graph);
-        self.loops.compute(&self.graph);
+    pub fn compute(&mut self, func: &Function, flow: &mut ControlFlow) {
+        std::mem::swap(&mut self.graph, &mut flow.graph);
+        std::mem::swap(&mut self.loops, &mut flow.loops);
         self.has_dominators = false;
         if func.blocks.len() > FEW_BLOCKS {
             self.find_dominators();
@@ -143,6 +143,17 @@ impl Layout {
     #[inline]
     pub fn block_at(&self, point: Point) -> Node {
         self.block_at[point as usize / 2]
+    }
+
+    /// The blocks that a span touches, each with the part that lies in it.
+    #[inline]
+    pub fn parts_of(&self, mut rest: Span) -> impl Iterator<Item = (Node, Span)> {
+        std::iter::from_fn(move || {
+            let block = (rest.start < rest.end).then(|| self.block_at(rest.start))?;
+            let part = Span::new(rest.start, self.block(block).span.end.min(rest.end));
+            rest.start = part.end;
+            Some((block, part))
+        })
     }
 
     #[inline]

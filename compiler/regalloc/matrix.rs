@@ -1,10 +1,12 @@
 //! Which registers are taken at which points, and by what.
 
+use std::cell::Cell;
+
 use super::NONE;
 use super::grid::{Grid, words_of};
-use super::layout::{Point, Span};
-use super::registers::{Bank, Mask, Registers};
-use crate::analysis::refill;
+use super::layout::{Layout, Point, Span};
+use super::registers::{Bank, Mask, Registers, Seat};
+use crate::analysis::{Node, refill};
 use crate::target::RegSet;
 
 /// Points that only some values can't cross in some registers. Each is a row of `Matrix::hazards`.
@@ -36,6 +38,8 @@ pub struct Matrix {
     /// For each cell of `busy`, its tenants from the newest on. An evicted one stays, hidden by its successors.
     newest: Vec<u32>,
     tenants: Vec<Tenant>,
+    /// Once pieces are cut by region: for each block and bank, the registers that are clear all through it, if known.
+    clear_blocks: Vec<Cell<Option<Mask>>>,
     /// Calls close together clobber the same registers, so their bits are set together: registers, word and bits.
     pending: (RegSet, usize, u64),
 }
@@ -49,6 +53,7 @@ impl Matrix {
         self.untouched.extend(registers.banks.iter().map(|bank| bank.callee_saved));
         refill(&mut self.newest, self.fixed.cell_count(), NONE);
         self.tenants.clear();
+        self.clear_blocks.clear();
     }
 
     pub fn reserve_all(&mut self, registers: &Registers, set: RegSet, point: Point) {
@@ -95,6 +100,36 @@ impl Matrix {
     pub fn vacate(&mut self, row: usize, span: Span) {
         for (word, mask) in words_of(span) {
             self.busy.clear_bits(row, word, mask & !self.fixed.word(row, word));
+        }
+    }
+
+    pub fn summarise_blocks(&mut self, layout: &Layout) {
+        refill(&mut self.clear_blocks, layout.graph.node_count() * self.untouched.len(), Cell::new(None));
+    }
+
+    #[inline]
+    fn summary(&self, block: Node, bank: u8) -> &Cell<Option<Mask>> {
+        &self.clear_blocks[block as usize * self.untouched.len() + usize::from(bank)]
+    }
+
+    /// The registers of a bank that nothing takes anywhere in a block. Needs [`Matrix::summarise_blocks`].
+    #[inline]
+    pub fn clear_throughout(&self, layout: &Layout, registers: &Registers, block: Node, bank: u8) -> Mask {
+        let (summary, bank) = (self.summary(block, bank), registers.bank(bank));
+        let find = || self.busy.clear_among(bank.first_row, bank.available, layout.block(block).span);
+        let clear = summary.get().unwrap_or_else(find);
+        summary.set(Some(clear));
+        clear
+    }
+
+    /// Brings the summaries of blocks in step with a register that has been taken in some spans, or else freed.
+    #[inline]
+    pub fn update_summaries(&mut self, layout: &Layout, seat: Seat, spans: &[Span], is_taken: bool) {
+        for &span in spans.iter().take_while(|_| !self.clear_blocks.is_empty()) {
+            for (block, _) in layout.parts_of(span) {
+                let summary = self.summary(block, seat.bank);
+                summary.set(summary.get().filter(|_| is_taken).map(|clear| clear & !(1 << seat.bit)));
+            }
         }
     }
 

@@ -8,7 +8,6 @@
 //! the new instructions ([`rewrite`]).
 
 mod assign;
-mod cut;
 mod forms;
 mod grid;
 mod layout;
@@ -37,6 +36,7 @@ use std::ops::Range;
 pub use stats::Stats;
 
 use crate::Result;
+use crate::analysis::ControlFlow;
 use crate::mir::Function;
 
 /// Marks the absence of an index.
@@ -70,11 +70,13 @@ pub struct Allocator {
 }
 
 impl Allocator {
+    /// Uses up the function's graph and loops in `flow`.
+    ///
     /// Fails only if one instruction needs more registers than there are.
-    pub fn allocate(&mut self, func: &mut Function, options: Options) -> Result<()> {
+    pub fn allocate(&mut self, func: &mut Function, flow: &mut ControlFlow, options: Options) -> Result<()> {
         let Allocator { stats, registers, layout, values, liveness, webs, matrix, pieces, .. } = self;
         registers.prepare(func);
-        layout.compute(func);
+        layout.compute(func, flow);
         matrix.reset(registers, layout.end());
         scan::scan(func, registers, layout, values, matrix);
         liveness.compute(layout, values);

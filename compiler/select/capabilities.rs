@@ -2,8 +2,12 @@
 
 use std::cell::OnceCell;
 
+use smallvec::SmallVec;
+
 use super::graph::{Graph, Node};
-use crate::target::{Build, Features, Match, Op, Opcode, OperandKind, Pattern, Storage, Target, Ty, TypeSet};
+use crate::target::{
+    Build, Features, MAX_BINDINGS, Match, Op, Opcode, OperandKind, Pattern, Storage, Target, Ty, TypeSet,
+};
 
 pub struct Capabilities {
     pub target: &'static Target,
@@ -18,26 +22,56 @@ pub struct Capabilities {
     pub sign_extension: Option<Opcode>,
 }
 
-/// A pattern, with a test on the operations of the root's operands that rejects most nodes at once.
-struct Candidate {
+/// A pattern, arranged so that two comparisons test the operations and the types of all of the root's operands.
+pub struct Candidate {
     /// A byte for each operand.
-    mask: u32,
-    wanted: u32,
-    pattern: &'static Pattern,
+    op_mask: u32,
+    ops: u32,
+    /// A [`TypeSet`] for each operand.
+    refused_types: u64,
+    root_types: TypeSet,
+    /// Where each operand goes, if those comparisons are all that the pattern asks of it.
+    pub bindings: [u8; 4],
+    /// The other operands, by position, with their steps. A constant is its own operand, at position four.
+    pub subtrees: SmallVec<[(usize, &'static [Match]); 2]>,
+    pub pattern: &'static Pattern,
 }
 
 impl Candidate {
     fn new(op: Op, pattern: &'static Pattern) -> Candidate {
-        let (mut mask, mut wanted, mut remaining) = ([0; 4], [0; 4], &pattern.from[1..]);
-        for position in 0..op.arity() {
-            (mask[position], wanted[position]) = match remaining[0] {
-                Match::Node(op, _) => (u8::MAX, op as u8),
-                Match::Immediate(..) | Match::Constant(_) => (u8::MAX, Op::Constant as u8),
-                _ => (0, 0),
-            };
-            remaining = after_tree(remaining);
+        let (bindings, subtrees) = ([MAX_BINDINGS as u8; 4], SmallVec::new());
+        let &[Match::Node(_, root_types), ref steps @ ..] = pattern.from else { unreachable!("a root is a node") };
+        let mut this = Candidate { op_mask: 0, ops: 0, refused_types: 0, root_types, bindings, subtrees, pattern };
+        let mut steps = steps;
+        if op == Op::Constant {
+            this.subtrees.push((4, steps));
         }
-        Candidate { mask: u32::from_le_bytes(mask), wanted: u32::from_le_bytes(wanted), pattern }
+        for position in 0..op.arity() {
+            this.add_operand(position, steps);
+            steps = after_tree(steps);
+        }
+        this
+    }
+
+    fn add_operand(&mut self, position: usize, steps: &'static [Match]) {
+        let (op, types) = match steps[0] {
+            Match::Node(op, types) => (Some(op), types),
+            Match::Immediate(..) | Match::Constant(_) => (Some(Op::Constant), TypeSet::ANY),
+            Match::Value(_, types) => (None, types),
+            _ => (None, TypeSet::ANY),
+        };
+        self.op_mask |= op.map_or(0, |_| 0xff) << (8 * position);
+        self.ops |= op.map_or(0, |op| op as u32) << (8 * position);
+        self.refused_types |= u64::from(!types.0) << (16 * position);
+        match steps[0] {
+            Match::Value(binding, _) | Match::Address(binding, _) => self.bindings[position] = binding,
+            _ => self.subtrees.push((position, steps)),
+        }
+    }
+
+    #[inline]
+    pub fn looks_into_second_operand(&self) -> bool {
+        self.op_mask & 0xff00 != 0
     }
 }
 
@@ -104,20 +138,19 @@ impl Capabilities {
         self.storages[ty as usize]
     }
 
-    /// The patterns that may match a node, best first, and whether each looks into its second operand.
-    #[inline]
-    pub fn candidates<'a>(
-        &'a self,
-        graph: &Graph,
-        node: &Node,
-    ) -> impl Iterator<Item = (&'static Pattern, bool)> + use<'a> {
-        let key = u32::from_le_bytes(node.args.map(|id| graph[id].op as u8));
-        let (op, ty) = (node.op, deciding_type(graph, node));
-        self.candidates[op as usize][ty as usize]
-            .get_or_init(|| self.find_candidates(op, ty))
-            .iter()
-            .filter(move |candidate| key & candidate.mask == candidate.wanted)
-            .map(|candidate| (candidate.pattern, candidate.mask.to_le_bytes()[1] != 0))
+    /// The patterns that suit a node and the operations and types of its operands, best first.
+    #[inline(always)]
+    pub fn candidates<'a>(&'a self, graph: &Graph, node: &Node) -> impl Iterator<Item = &'a Candidate> + use<'a> {
+        let (mut ops, mut types) = (0, 0);
+        for (position, &id) in node.args.iter().enumerate() {
+            ops |= (graph[id].op as u32) << (8 * position);
+            types |= 1u64 << (16 * position + graph[id].ty as usize);
+        }
+        let (op, ty, own) = (node.op, deciding_type(graph, node), node.ty);
+        let all = self.candidates[op as usize][ty as usize].get_or_init(|| self.find_candidates(op, ty));
+        all.iter().filter(move |it| {
+            (ops & it.op_mask == it.ops) & (types & it.refused_types == 0) & it.root_types.contains(own)
+        })
     }
 
     #[cold]

@@ -1,10 +1,11 @@
 //! Matches the left side of a pattern against the graph, and works out the numbers on its right side.
 
-use super::capabilities::Capabilities;
+use super::capabilities::{Candidate, Capabilities};
 use super::graph::{Graph, Id, low_bits, width};
 use crate::target::{Build, MAX_BINDINGS, Match, Op, Pattern, Target, Ty};
 
-pub type Bindings = [Id; MAX_BINDINGS];
+/// The last entry receives what no pattern names.
+pub type Bindings = [Id; MAX_BINDINGS + 1];
 
 pub struct Matcher<'a, F> {
     target: &'a Target,
@@ -18,7 +19,7 @@ pub struct Matcher<'a, F> {
 impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
     #[inline]
     pub fn new(target: &'a Target, graph: &'a Graph, may_absorb: F) -> Self {
-        Matcher { target, graph, may_absorb, steps: [].iter(), bindings: [Id::NONE; MAX_BINDINGS] }
+        Matcher { target, graph, may_absorb, steps: [].iter(), bindings: [Id::NONE; MAX_BINDINGS + 1] }
     }
 
     /// The best of the target's patterns for `root`. One that takes its constant as an immediate beats a larger one
@@ -28,8 +29,9 @@ impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
         let node = &self.graph[root];
         let has_constant = node.op.arity() == 2 && self.graph[node.args[1]].op == Op::Constant;
         let mut fallback = None;
-        for (pattern, wants_constant) in capabilities.candidates(self.graph, node) {
-            if has_constant && !wants_constant && fallback.is_some() || !self.matches(pattern, root) {
+        for candidate in capabilities.candidates(self.graph, node) {
+            let (pattern, wants_constant) = (candidate.pattern, candidate.looks_into_second_operand());
+            if has_constant && !wants_constant && fallback.is_some() || !self.completes(candidate, root) {
                 continue;
             }
             if !has_constant || wants_constant {
@@ -40,6 +42,23 @@ impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
         let (pattern, bindings) = fallback?;
         self.bindings = bindings;
         Some(pattern)
+    }
+
+    /// Makes the tests that are left once a candidate has been found to suit `root`.
+    #[inline(always)]
+    fn completes(&mut self, candidate: &Candidate, root: Id) -> bool {
+        let [first, second, third, fourth] = self.graph[root].args;
+        let operands = [first, second, third, fourth, root];
+        for (&binding, operand) in candidate.bindings.iter().zip(operands) {
+            self.bindings[usize::from(binding)] = operand;
+        }
+        for &(position, steps) in &candidate.subtrees {
+            self.steps = steps.iter();
+            if !self.tree(operands[position]) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Tries a pattern that is rooted at the operation of `root`.
@@ -55,7 +74,7 @@ impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
         if node.op == Op::Constant { self.tree(id) } else { node.operands().iter().all(|&operand| self.tree(operand)) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn tree(&mut self, id: Id) -> bool {
         let node = &self.graph[id];
         let (binding, fits) = match self.steps.next() {

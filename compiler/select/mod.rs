@@ -57,7 +57,11 @@ impl Selector {
             self.capabilities.len() - 1
         });
         let (can, flow) = (&self.capabilities[index], &mut self.flow);
-        flow.estimate(module, func);
+        flow.graph.fill(func);
+        flow.loops.compute(&flow.graph);
+        if options.optimise {
+            flow.estimate(module, func);
+        }
         flow.frequencies.compute(&flow.graph, &flow.loops);
         let builder = build::Builder::new(module, can, &mut self.graph, mir, &mut self.building);
         legalise::legalise(builder, func, flow, options, &mut self.legalising)?;

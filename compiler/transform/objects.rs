@@ -77,6 +77,8 @@ pub struct Objects {
     address_of: Vec<u32>,
     addresses: Vec<Address>,
     uses: Lists<Value, Use>,
+    /// How many have been found to be `Unknown` by their uses. Once all are, there is nothing more to learn.
+    unknown: usize,
 }
 
 impl Objects {
@@ -90,6 +92,9 @@ impl Objects {
             return objects;
         }
         for block in func.blocks() {
+            if objects.unknown == objects.all.len() {
+                break;
+            }
             for inst in func.insts(block) {
                 for (position, &operand) in func.operands(inst).iter().enumerate() {
                     if let Some(address) = objects.address(operand) {
@@ -136,7 +141,9 @@ impl Objects {
 
     fn expose(&mut self, address: Address, exposure: Exposure) {
         let object = &mut self.all[address.object as usize];
-        object.exposure = object.exposure.max(if address.is_exact { exposure } else { Exposure::Unknown });
+        let exposure = if address.is_exact { exposure } else { Exposure::Unknown };
+        self.unknown += usize::from(exposure == Exposure::Unknown && object.exposure != exposure);
+        object.exposure = object.exposure.max(exposure);
         object.is_variable = false;
     }
 

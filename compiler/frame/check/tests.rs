@@ -1,6 +1,7 @@
 //! The checker accepts what the allocator makes, and rejects it once it is damaged.
 
 use super::check_allocation;
+use crate::analysis::ControlFlow;
 use crate::mir::{Function, SlotInfo};
 use crate::regalloc::{self, Allocator};
 use crate::select::{self, Selector};
@@ -35,7 +36,9 @@ impl Allocated {
         let options = select::Options { optimise: true, position_independent: true, ..Default::default() };
         Selector::default().select(&module, &body, &options, &mut before).unwrap();
         let (mut allocator, mut after) = (Allocator::default(), before.clone());
-        allocator.allocate(&mut after, regalloc::Options { optimise: true, roots_in_registers }).unwrap();
+        let mut flow = ControlFlow::default();
+        after.find_loops(&mut flow);
+        allocator.allocate(&mut after, &mut flow, regalloc::Options { optimise: true, roots_in_registers }).unwrap();
         Allocated { before, after, sources: allocator.sources().to_vec() }
     }
 

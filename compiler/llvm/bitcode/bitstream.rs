@@ -252,25 +252,19 @@ impl<'a> Cursor<'a> {
             UNABBREVIATED => {
                 record.code = bits.vbr6();
                 let len = self.checked_len(bits.vbr(6))?;
-                for _ in 0..len {
-                    record.fields.push(bits.vbr6());
-                }
+                record.fields.extend((0..len).map(|_| bits.vbr6()));
             }
             id @ FIRST_ABBREVIATION.. => {
                 let abbreviation = self.abbreviations.get((id - FIRST_ABBREVIATION) as usize);
                 let Abbreviation { code, fields, tail } =
                     abbreviation.ok_or_else(|| malformed("unknown abbreviation"))?;
                 record.code = bits.field(*code);
-                for &field in fields {
-                    record.fields.push(bits.field(field));
-                }
+                record.fields.extend(fields.iter().map(|&field| bits.field(field)));
                 match *tail {
                     Tail::None => {}
                     Tail::Array(field) => {
                         let len = self.checked_len(bits.vbr(6))?;
-                        for _ in 0..len {
-                            record.fields.push(bits.field(field));
-                        }
+                        record.fields.extend((0..len).map(|_| bits.field(field)));
                     }
                     Tail::Identifier => {
                         for _ in 0..self.checked_len(bits.vbr(6))? {

@@ -52,7 +52,11 @@ pub(super) fn finish_block(func: &mut Function, first: usize, edges: Range<u32>,
 }
 
 /// Drops the instructions of a block that `keep` rejects. It sees each with those that have been kept before it.
-pub(super) fn retain_insts(func: &mut Function, block: MBlock, keep: impl Fn(&Function, &Inst, &[Inst]) -> bool) {
+pub(super) fn retain_insts(
+    func: &mut Function,
+    block: MBlock,
+    mut keep: impl FnMut(&Function, &Inst, &[Inst]) -> bool,
+) {
     let Range { start, end } = func.blocks[block].insts;
     let (start, mut kept) = (start as usize, start as usize);
     for index in start..end as usize {

@@ -26,6 +26,7 @@ const REPEATED_RETURN: usize = 2;
 pub struct BlockLayout {
     threading: threading::Threading,
     tails: tails::Tails,
+    moves: moves::Moves,
     graph: Graph,
     loops: Loops,
     order: order::Order,
@@ -41,7 +42,7 @@ impl BlockLayout {
                 self.threading.run(func);
             }
             func.fill_graph(&mut self.graph);
-            moves::remove_redundant(func, &self.graph);
+            self.moves.remove_redundant(func, &self.graph);
             self.loops.compute(&self.graph);
             self.order.run(func, &self.graph, &self.loops);
             mark_repeatable(func);

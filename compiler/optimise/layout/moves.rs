@@ -1,8 +1,10 @@
 //! Removes the copies, spills and reloads whose two places already hold the same, because of a move shortly before.
 
+use cranelift_entity::EntityRef;
+
 use super::block_of;
 use super::edit::{as_register, retain_insts, written_by};
-use crate::analysis::Graph;
+use crate::analysis::{Graph, refill};
 use crate::mir::{Function, Inst, SlotPlace};
 use crate::target::{MBlock, Opcode, Operand, PReg, Slot, Storage};
 
@@ -15,16 +17,42 @@ enum Place {
     Slot(Slot),
 }
 
-pub(super) fn remove_redundant(func: &mut Function, graph: &Graph) {
-    // A narrower move may be what clears the rest of its register.
-    let whole = || func.target.storages.iter().filter(|storage| storage.types.iter().all(|ty| ty.bytes() >= 8));
-    let storages: smallvec::SmallVec<[&Storage; 4]> = whole().collect();
-    for index in 0..func.order.len() {
-        let block = func.order[index];
-        retain_insts(func, block, |func, inst, before| {
-            let storage = storages.iter().find(|it| [it.copy, it.spill, it.reload].contains(&inst.opcode));
-            !storage.is_some_and(|storage| is_redundant(func, storage, inst, before, only_predecessor(graph, block)))
-        });
+#[derive(Default)]
+pub(super) struct Moves {
+    /// By block, a bit for the hash of each of its moves. Few moves have a twin, and this spares the rest a search.
+    made: Vec<u64>,
+}
+
+impl Moves {
+    pub fn remove_redundant(&mut self, func: &mut Function, graph: &Graph) {
+        // A narrower move may be what clears the rest of its register.
+        let whole = func.target.storages.iter().filter(|storage| storage.types.iter().all(|ty| ty.bytes() >= 8));
+        let storages: smallvec::SmallVec<[&Storage; 4]> = whole.collect();
+        refill(&mut self.made, func.blocks.len(), 0);
+        for index in 0..func.order.len() {
+            let block = func.order[index];
+            let predecessor = only_predecessor(graph, block);
+            let (inherited, mut made) = (predecessor.map_or(0, |block| self.made[block.index()]), 0);
+            retain_insts(func, block, |func, inst, before| {
+                let Some(storage) = storages.iter().find(|storage| is_move(storage, inst)) else { return true };
+                let Some(places @ [a, b]) = places_of(func, storage, inst) else { return true };
+                let bit = 1 << ((a.hash() + b.hash()) % u64::BITS);
+                let may_have_twin = (inherited | made) & bit != 0;
+                made |= bit;
+                a != b && !(may_have_twin && has_twin(func, storage, places, before, predecessor))
+            });
+            self.made[block.index()] = made;
+        }
+    }
+}
+
+impl Place {
+    fn hash(self) -> u32 {
+        let number = match self {
+            Place::Register(register) => u32::from(register.0),
+            Place::Slot(slot) => !slot.as_u32(),
+        };
+        number.wrapping_mul(number).wrapping_mul(0x9e37_79b9) >> 26
     }
 }
 
@@ -32,8 +60,13 @@ fn only_predecessor(graph: &Graph, block: MBlock) -> Option<MBlock> {
     if let [only] = graph.predecessors(block.as_u32()) { Some(block_of(*only)) } else { None }
 }
 
-fn is_redundant(func: &Function, storage: &Storage, inst: &Inst, before: &[Inst], predecessor: Option<MBlock>) -> bool {
-    let Some([a, b]) = places_of(func, storage, inst) else { return false };
+fn has_twin(
+    func: &Function,
+    storage: &Storage,
+    [a, b]: [Place; 2],
+    before: &[Inst],
+    predecessor: Option<MBlock>,
+) -> bool {
     let further = predecessor.map_or(&[][..], |block| func.insts_of(block));
     for earlier in before.iter().rev().chain(further.iter().rev()).take(REACH) {
         if places_of(func, storage, earlier).is_some_and(|places| places == [a, b] || places == [b, a]) {
@@ -43,12 +76,18 @@ fn is_redundant(func: &Function, storage: &Storage, inst: &Inst, before: &[Inst]
             break;
         }
     }
-    a == b
+    false
+}
+
+#[inline]
+fn is_move(storage: &Storage, inst: &Inst) -> bool {
+    (inst.opcode == storage.copy) | (inst.opcode == storage.spill) | (inst.opcode == storage.reload)
 }
 
 /// The two ends of a move.
+#[inline]
 fn places_of(func: &Function, storage: &Storage, inst: &Inst) -> Option<[Place; 2]> {
-    if ![storage.copy, storage.spill, storage.reload].contains(&inst.opcode) {
+    if !is_move(storage, inst) {
         return None;
     }
     let operands = func.operands_of(inst);
@@ -65,9 +104,10 @@ fn places_of(func: &Function, storage: &Storage, inst: &Inst) -> Option<[Place; 
 
 fn may_change(func: &Function, inst: &Inst, places: [Place; 2]) -> bool {
     let is_opaque = inst.site.is_some() || func.target[inst.opcode].is_call || inst.opcode == Opcode::INCOMING;
+    let written = written_by(func, inst);
     is_opaque
         || places.iter().any(|place| match *place {
-            Place::Register(register) => written_by(func, inst).contains(register),
+            Place::Register(register) => written.contains(register),
             Place::Slot(slot) => {
                 func.operands_of(inst).iter().any(|it| matches!(*it, Operand::Slot(s, _) if s == slot))
             }

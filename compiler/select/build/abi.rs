@@ -81,6 +81,10 @@ impl Assigner {
         if rule.is_some_and(|rule| rule.by_offset) {
             return registers.len().min((self.stack_offset / WORD) as usize);
         }
+        self.cursor(registers)
+    }
+
+    fn cursor(&self, registers: &[PReg]) -> usize {
         self.cursors.iter().find(|cursor| Some(&cursor.0) == registers.first()).map_or(0, |cursor| cursor.1)
     }
 
@@ -106,13 +110,13 @@ impl Assigner {
         if let Some(size) = argument.byval {
             return self.assign_copy(start, size as u32);
         }
-        let first = self.places.len();
-        for rule in self.rules {
-            if self.places.len() - first < argument.parts.len() {
-                self.take_registers(rule, argument, start, self.places.len() - first);
-            }
+        let (first, mut in_registers, mut rules) = (self.places.len(), 0, self.rules.iter());
+        while let Some(ty) = argument.parts.get(in_registers)
+            && let Some(rule) = rules.find(|rule| rule.types.contains(ty) && !(rule.named_only && argument.is_variadic))
+        {
+            self.take_registers(rule, argument, start, in_registers);
+            in_registers = self.places.len() - first;
         }
-        let in_registers = self.places.len() - first;
         let has_homes = self.convention.home_area != 0;
         if in_registers == argument.parts.len() && !has_homes {
             return;
@@ -130,15 +134,11 @@ impl Assigner {
 
     /// Places the parts from `placed` on, as far as the rule allows.
     fn take_registers(&mut self, rule: &ArgumentRule, argument: &Argument, start: u32, placed: usize) {
-        let ty = argument.parts[placed];
-        if !rule.types.contains(&ty) || (rule.named_only && argument.is_variadic) {
-            return;
-        }
         if rule.by_offset {
             return self.take_by_offset(rule.regs, &argument.parts, start, placed);
         }
-        let mut next = self.taken(rule.regs);
-        if rule.even_pairs && argument.align >= 16 && ty.bytes() < 16 {
+        let mut next = self.cursor(rule.regs);
+        if rule.even_pairs && argument.align >= 16 && argument.parts[placed].bytes() < 16 {
             next = next.next_multiple_of(2);
         }
         let (wanted, free) = (argument.parts.len() - placed, rule.regs.len().saturating_sub(next));
@@ -146,7 +146,9 @@ impl Assigner {
             Overflow::SkipRule if wanted > free => {}
             Overflow::CloseRule if wanted > free => self.set_taken(rule, rule.regs.len()),
             _ => {
-                self.places.extend(rule.regs.iter().skip(next).take(wanted).map(|&register| Place::Register(register)));
+                for &register in rule.regs.iter().skip(next).take(wanted) {
+                    self.places.push(Place::Register(register));
+                }
                 self.set_taken(rule, rule.regs.len().min(next + wanted));
             }
         }

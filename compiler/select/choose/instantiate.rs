@@ -1,5 +1,7 @@
 //! Builds the instructions on the right side of a pattern.
 
+use cranelift_entity::packed_option::PackedOption;
+
 use super::Chooser;
 use crate::mir::{SlotInfo, SlotPlace, Traits};
 use crate::select::graph::{Id, Node};
@@ -16,14 +18,14 @@ pub struct Instance {
     steps: std::slice::Iter<'static, Build>,
     bindings: Bindings,
     /// What the right side has named, by binding.
-    named: [Option<VReg>; MAX_BINDINGS],
+    named: [PackedOption<VReg>; MAX_BINDINGS],
     /// For each of its instructions.
     traits: Traits,
 }
 
 impl Instance {
     pub fn new(steps: &'static [Build], bindings: Bindings, traits: Traits) -> Instance {
-        Instance { steps: steps.iter(), bindings, named: [None; MAX_BINDINGS], traits }
+        Instance { steps: steps.iter(), bindings, named: [None.into(); MAX_BINDINGS], traits }
     }
 
     fn next(&mut self) -> Build {
@@ -86,6 +88,7 @@ impl Chooser<'_> {
         }
     }
 
+    #[inline]
     fn push_operand(&mut self, instance: &mut Instance, kind: OperandKind) {
         let step = instance.next();
         let operand = match kind {
@@ -118,6 +121,7 @@ impl Chooser<'_> {
         Operand::Virtual(wide, role, constraint)
     }
 
+    #[inline]
     fn register_operand(&mut self, instance: &mut Instance, step: Build, ty: Ty, constraint: Constraint) -> Operand {
         if let Some(zero) = self.zero_register(instance, step, constraint) {
             return Operand::Reg(zero);
@@ -125,7 +129,7 @@ impl Chooser<'_> {
         let register = match step {
             Build::Register(register) => return Operand::Reg(register),
             Build::Binding(binding) => {
-                instance.named[usize::from(binding)].unwrap_or_else(|| self.register(instance.node(binding)))
+                instance.named[usize::from(binding)].expand().unwrap_or_else(|| self.register(instance.node(binding)))
             }
             Build::Inst(opcode, output) => {
                 self.instruction(instance, opcode, output, None, Id::NONE).expect("the generator saw an output")
@@ -134,7 +138,7 @@ impl Chooser<'_> {
                 let inner = instance.next();
                 let operand = self.register_operand(instance, inner, ty, constraint);
                 if let Operand::Virtual(register, ..) = operand {
-                    instance.named[usize::from(binding)] = Some(register);
+                    instance.named[usize::from(binding)] = register.into();
                 }
                 return operand;
             }

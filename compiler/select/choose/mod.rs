@@ -129,7 +129,9 @@ impl Chooser<'_> {
     /// The function's instructions are gathered from last to first.
     #[inline]
     fn flush(&mut self) {
-        self.mir.insts.extend(self.scratch.insts.drain(..).rev());
+        while let Some(inst) = self.scratch.insts.pop() {
+            self.mir.insts.push(inst);
+        }
     }
 
     fn pass_edge_arguments(&mut self, block: MBlock) {
@@ -210,7 +212,7 @@ impl Chooser<'_> {
 
     /// Adds the instructions that compute a node into `result`, or that have its effect.
     fn select(&mut self, id: Id, result: Option<VReg>) {
-        let node = self.graph[id];
+        let node = &self.graph[id];
         let start = self.scratch.operands.len();
         match (node.op, result) {
             (Op::Pseudo, _) => {
@@ -253,7 +255,7 @@ impl Chooser<'_> {
         let mut instance = Instance::new(pattern.to, matcher.bindings, traits);
         let first = self.scratch.insts.len();
         self.instantiate(&mut instance, id, result);
-        if pattern.to.contains(&Build::ScratchSlot) {
+        if self.scratch_slot.is_some() && pattern.to.contains(&Build::ScratchSlot) {
             self.scratch.insts[first..]
                 .iter_mut()
                 .for_each(|inst| inst.traits = Traits(inst.traits.0 & !Traits::PURE.0));

@@ -1,4 +1,7 @@
 //! Finds the nodes that are needed, and counts their uses.
+//!
+//! One backward sweep meets most nodes after all of their users. Only what a loop carries round is found to be needed
+//! after the sweep has passed it.
 
 use cranelift_entity::EntityRef;
 
@@ -21,6 +24,9 @@ pub struct Use {
 #[derive(Default)]
 pub struct Uses {
     by_node: Vec<Use>,
+    /// The index of the node that the sweep has reached.
+    position: usize,
+    /// Needed nodes that it has passed.
     pending: Vec<Id>,
     /// By parameter, one more than the index of its last entry in `arguments`.
     last_argument: Vec<u32>,
@@ -53,7 +59,11 @@ impl Uses {
                 self.last_argument[param.index()] = self.arguments.len() as u32;
             }
         }
-        for (id, _) in graph.nodes.iter().filter(|(_, node)| node.is_pinned) {
+        for (id, node) in graph.nodes.iter().rev() {
+            if !(node.is_pinned | (self.of(id).count > 0) & !node.floats) {
+                continue;
+            }
+            self.position = id.index();
             self.visit(graph, id);
             while let Some(id) = self.pending.pop() {
                 self.visit(graph, id);
@@ -61,10 +71,10 @@ impl Uses {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, graph: &Graph, id: Id, as_value: bool, user: Ty) {
         let entry = &mut self.by_node[id.index()];
-        if entry.count == 0 && !graph[id].is_pinned && !graph[id].floats {
+        if id.index() > self.position && entry.count == 0 && !graph[id].is_pinned && !graph[id].floats {
             self.pending.push(id);
         }
         entry.count = entry.count.saturating_add(1);
@@ -72,11 +82,12 @@ impl Uses {
         entry.beyond_flags |= user != Ty::Flags;
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, graph: &Graph, id: Id) {
         let node = &graph[id];
         let address = if graph.with_constant(id, Op::Add).is_some() { Some(0) } else { address_operand(node.op) };
-        for (position, &operand) in node.operands().iter().enumerate() {
+        // Counting uses of `Id::NONE` too is cheaper than a loop whose length can't be predicted.
+        for (position, &operand) in node.args.iter().enumerate() {
             self.add(graph, operand, address != Some(position), node.ty);
         }
         if let Some(attachment) = graph.attachment(id) {

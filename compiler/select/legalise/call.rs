@@ -123,11 +123,13 @@ impl Legaliser<'_> {
         let results = self.result_registers(convention, &groups);
         let result_memory = results.is_none().then(|| self.temporary(func.ty(call)));
         groups.clear();
-        groups.extend(result_memory.map(|_| Self::result_pointer(convention)));
-        values.extend(result_memory);
+        if let Some(address) = result_memory {
+            groups.push(Self::result_pointer(convention));
+            values.push(address);
+        }
+        let (arguments, attrs_of) = (func.call_args(call), self.module.attrs_of_args(func, call));
         for index in passed {
-            let (argument, attrs, first) =
-                (func.call_args(call)[index], self.module.arg_attrs(func, call, index), groups.len());
+            let (argument, attrs, first) = (arguments[index], attrs_of(index), groups.len());
             self.describe(convention, func.ty(argument), attrs, &mut groups);
             groups[first..].iter_mut().for_each(|group| group.is_variadic = named.is_some_and(|named| index >= named));
             let parts = self.parts(argument);

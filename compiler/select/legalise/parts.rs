@@ -30,6 +30,13 @@ pub fn word_type(bits: u32) -> Ty {
     if bits <= 32 { Ty::I32 } else { Ty::I64 }
 }
 
+/// The register type of the commonest values, which fill one integer register.
+#[inline]
+pub fn whole_word(ty: Type) -> Option<Ty> {
+    let is_word = (ty == Type::I32) | (ty == Type::I64) | (ty == Type::PTR);
+    is_word.then_some(if ty == Type::I32 { Ty::I32 } else { Ty::I64 })
+}
+
 impl Legaliser<'_> {
     #[inline]
     pub(super) fn leaves(&mut self, ty: Type) -> SmallVec<[Leaf; 2]> {
@@ -44,7 +51,9 @@ impl Legaliser<'_> {
     fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) -> bool {
         let types = &self.module.types;
         if !ty.is_aggregate() {
-            leaves.extend((ty.is_scalar() || ty.is_vector()).then_some(Leaf { ty, offset }));
+            if ty.is_scalar() || ty.is_vector() {
+                leaves.push(Leaf { ty, offset });
+            }
             return leaves.len() <= MAX_LEAVES;
         }
         let members = if types.size(ty) == 0 { 0 } else { types.member_count(ty) };

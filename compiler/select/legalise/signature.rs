@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Legaliser;
-use super::parts::PartTypes;
+use super::parts::{PartTypes, whole_word};
 use crate::ir::{self, ParamAttrs, ParamFlags, Type, TypeKind};
 use crate::select::build::{Argument, Parts};
 use crate::select::conventions::defined_convention;
@@ -67,7 +67,9 @@ impl Legaliser<'_> {
             });
         } else if is_extended(ty, attrs) {
             groups.push(Argument::scalar(smallvec![if ty.bits() > 32 { Ty::I64 } else { convention.extend_to }]));
-        } else {
+        } else if let Some(word) = whole_word(ty) {
+            groups.push(Argument::scalar(smallvec![word]));
+        } else if !ty.is_void() {
             self.describe_value(convention, ty, groups);
         }
         if let Some(group) = groups.get_mut(first) {
@@ -125,6 +127,9 @@ impl Legaliser<'_> {
                 self.resize(extended, convention.extend_to, signed)
             });
         }
+        if whole_word(ty).is_some() {
+            return passed.push(value[0]);
+        }
         for leaf in self.leaves(ty) {
             let own;
             (own, value) = value.split_at(self.part_count(leaf.ty));
@@ -139,6 +144,10 @@ impl Legaliser<'_> {
     /// Takes a value from the front of the register values in which it was passed.
     pub(super) fn take_passed(&mut self, ty: Type, attrs: ParamAttrs, passed: &mut &[Id]) -> Parts {
         let mut value = Parts::new();
+        if whole_word(ty).is_some() && !is_extended(ty, attrs) {
+            value.extend(passed.split_off_first().copied());
+            return value;
+        }
         for leaf in self.leaves(ty) {
             let own;
             (own, *passed) = passed.split_at(self.passed_types(leaf.ty).len());

@@ -2,8 +2,9 @@
 //!
 //! Flow is pushed from each node that wants the register to the nearest ones that don't. A search that finds none
 //! settles all that it has seen, so the work stays near the uses, and the result is the smallest of the best regions.
+//! The graph is described only as far as the searches need it, which is seldom far where registers are short.
 
-use super::NONE;
+use crate::regalloc::NONE;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -32,12 +33,24 @@ pub struct Cut {
     searches: u32,
 }
 
+const BLANK: Node = Node { gain: 0.0, first_arc: NONE, seen_in: 0, reached_by: NONE, in_register: false };
+
+/// Goes on adding a node's costs and links, until none is left or its gain is down to a floor. Returns the work done.
+pub trait Describe: FnMut(&mut Cut, u32, f32) -> i64 {}
+
+impl<F: FnMut(&mut Cut, u32, f32) -> i64> Describe for F {}
+
 impl Cut {
-    pub fn reset(&mut self, nodes: usize) {
-        let node = Node { gain: 0.0, first_arc: NONE, seen_in: 0, reached_by: NONE, in_register: false };
-        crate::analysis::refill(&mut self.nodes, nodes, node);
+    /// Only these first nodes may get a gain above zero.
+    pub fn reset(&mut self, sources: usize) {
+        crate::analysis::refill(&mut self.nodes, sources, BLANK);
         self.arcs.clear();
         self.searches = 0;
+    }
+
+    #[inline]
+    pub fn gain(&self, node: u32) -> f32 {
+        self.nodes[node as usize].gain
     }
 
     #[inline]
@@ -48,6 +61,12 @@ impl Cut {
     /// It costs `a_alone` to have only `a` in the register, and `b_alone` to have only `b` there.
     #[inline]
     pub fn link(&mut self, a: u32, b: u32, a_alone: f32, b_alone: f32) {
+        if a == b {
+            return;
+        }
+        while self.nodes.len() <= a.max(b) as usize {
+            self.nodes.push(BLANK);
+        }
         for (from, to, capacity) in [(a, b, a_alone), (b, a, b_alone)] {
             let next = std::mem::replace(&mut self.nodes[from as usize].first_arc, self.arcs.len() as u32);
             self.arcs.push(Arc { to, next, capacity });
@@ -56,15 +75,16 @@ impl Cut {
 
     #[inline]
     pub fn in_register(&self, node: u32) -> bool {
-        self.nodes[node as usize].in_register
+        self.nodes.get(node as usize).is_some_and(|node| node.in_register)
     }
 
     /// Returns what the best choice saves over having everything in memory, unless the budget runs out.
-    pub fn solve(&mut self, budget: &mut i64) -> Option<f32> {
+    pub fn solve(&mut self, budget: &mut i64, mut describe: impl Describe) -> Option<f32> {
         let mut saved = 0.0;
         for root in 0..self.nodes.len() {
+            *budget -= describe(self, root as u32, 0.0);
             while self.nodes[root].gain > 0.0 && !self.nodes[root].in_register {
-                if !self.search(root as u32, budget) {
+                if !self.search(root as u32, budget, &mut describe) {
                     self.queue.iter().for_each(|&node| self.nodes[node as usize].in_register = true);
                 }
                 if *budget < 0 {
@@ -77,7 +97,7 @@ impl Cut {
     }
 
     /// Pushes flow to the sinks that it finds, nearest first, and returns whether there were any.
-    fn search(&mut self, root: u32, budget: &mut i64) -> bool {
+    fn search(&mut self, root: u32, budget: &mut i64, describe: &mut impl Describe) -> bool {
         self.searches += 1;
         (self.nodes[root as usize].seen_in, self.nodes[root as usize].reached_by) = (self.searches, NONE);
         self.queue.clear();
@@ -94,7 +114,8 @@ impl Cut {
                 let to = &mut self.nodes[arc.to as usize];
                 if arc.capacity > 0.0 && to.seen_in != self.searches && !to.in_register {
                     (to.seen_in, to.reached_by) = (self.searches, index);
-                    if to.gain < 0.0 {
+                    *budget -= describe(self, arc.to, -self.gain(root));
+                    if self.nodes[arc.to as usize].gain < 0.0 {
                         has_found = true;
                         self.push_flow(root, arc.to, budget);
                         if self.nodes[root as usize].gain <= 0.0 {
