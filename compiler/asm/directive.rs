@@ -88,7 +88,9 @@ impl Reader<'_> {
 
     fn strings(&mut self, arguments: &[&str], ending: &[u8]) -> Option<()> {
         for literal in arguments {
-            self.bytes(&unescape(literal)?);
+            // What an inserted register is called is not known yet.
+            let is_plain = literal.chars().all(|character| self.insert_of(character).is_none());
+            self.bytes(&unescape(literal).filter(|_| is_plain)?);
             self.bytes(ending);
         }
         Some(())

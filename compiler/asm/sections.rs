@@ -49,7 +49,7 @@ impl Section {
         let usual = USUAL_SECTIONS.into_iter().find(|usual| name.starts_with(usual.0));
         let (_, letters, kind) = usual.unwrap_or(("", "", "progbits"));
         let letters = arguments.first().map_or(letters, |letters| unquote(letters));
-        let kind = arguments.get(1).map_or(kind, |kind| kind.trim_start_matches(['@', '%']));
+        let kind = arguments.get(1).map_or(kind, |kind| unquote(kind).trim_start_matches(['@', '%']));
         let mut flags = SectionFlags::default();
         for letter in letters.chars().filter(|&letter| letter != '?') {
             flags |= FLAGS.into_iter().find(|flag| flag.0 == letter)?.1;

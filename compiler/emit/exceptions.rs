@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use gimli::constants::{DW_EH_PE_indirect, DW_EH_PE_omit, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DW_EH_PE_uleb128};
+use gimli::constants::{
+    DW_EH_PE_indirect, DW_EH_PE_omit, DW_EH_PE_pcrel, DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_uleb128,
+};
 use gimli::leb128::write::Leb128;
 
 use super::Assembly;
@@ -67,20 +69,23 @@ impl ExceptionTable {
             // Writing to a `String` can't fail.
             let _ = writeln!(out, "{text}");
         };
-        let (part, entry) = (format!(".Lexception{}", assembly.function), assembly.label_at(0));
+        // Where linkers may shrink code, GNU as takes a distance between labels only for a field of fixed size.
+        let size_of = |number: usize| Leb128::unsigned(number as u64).bytes().len();
+        let sites: usize = self.call_sites.iter().map(|site| 3 * 4 + size_of(site.action as usize)).sum();
         if self.has_types() {
-            line(format_args!("\t.byte {}, {TYPE_ENCODING}", DW_EH_PE_omit.0));
-            line(format_args!("\t.uleb128 {part}_types-{part}_header\n{part}_header:"));
+            let body = 1 + size_of(sites) + sites + self.actions.len();
+            let to_end_of_types = body + self.type_infos.len() * TYPE_ENTRY_BYTES;
+            line(format_args!("\t.byte {}, {TYPE_ENCODING}\n\t.uleb128 {to_end_of_types}", DW_EH_PE_omit.0));
         } else {
             line(format_args!("\t.byte {0}, {0}", DW_EH_PE_omit.0));
         }
-        line(format_args!("\t.byte {}\n\t.uleb128 {part}_actions-{part}_sites\n{part}_sites:", DW_EH_PE_uleb128.0));
+        line(format_args!("\t.byte {}\n\t.uleb128 {sites}", DW_EH_PE_udata4.0));
+        let entry = assembly.label_at(0);
         for site in &self.call_sites {
             let (start, end) = (assembly.label_at(site.start), assembly.label_at(site.end));
             let pad = assembly.label_at(site.landing_pad.unwrap_or(0));
-            line(format_args!("\t.uleb128 {start}-{entry}, {end}-{start}, {pad}-{entry}, {}", site.action));
+            line(format_args!("\t.long {start}-{entry}, {end}-{start}, {pad}-{entry}\n\t.uleb128 {}", site.action));
         }
-        line(format_args!("{part}_actions:"));
         self.actions.iter().for_each(|byte| line(format_args!("\t.byte {byte}")));
         for type_info in self.type_infos.iter().rev() {
             match type_info {
@@ -88,7 +93,6 @@ impl ExceptionTable {
                 None => line(format_args!("\t.long 0")),
             }
         }
-        line(format_args!("{part}_types:"));
         self.filters.iter().for_each(|byte| line(format_args!("\t.byte {byte}")));
     }
 

@@ -23,7 +23,7 @@ pub use compiled::{Assembly, CompiledFunction, Fixup, LabelName, Naming, Outside
 pub use exceptions::ExceptionTable;
 pub use function::Emitter;
 pub use patches::PatchSite;
-pub use program::assemble_steps;
+pub use program::{Routine, assemble_steps};
 pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
 
 use crate::error::Result;

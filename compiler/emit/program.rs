@@ -23,10 +23,15 @@ impl Writer<'_> {
             return Err(Error::at(assembly.span, format!("inline assembly can't have {name}, which is reserved here")));
         }
         self.close_shadow(0);
-        let (program, rows) = (&assembly.program, &mut self.notes.unwind);
-        let note_row = |assembler: &mut Assembler, row| rows.push_written(assembler, row);
-        let symbols = self.assembler.put_program(program, &program.steps, operands, note_row);
-        self.notes.symbols.extend(symbols);
+        let placed = self.assembler.place_program(&assembly.program, operands);
+        for step in &assembly.program.steps {
+            match *step {
+                Step::Inst(opcode, ref range) => self.put_unshadowed(opcode, &placed.operands(range))?,
+                Step::Unwind(row) => self.notes.unwind.push_written(&mut self.assembler, row),
+                _ => self.assembler.put_step(&placed, step),
+            }
+        }
+        self.notes.symbols.extend(placed.symbols(&assembly.program.steps));
         Ok(())
     }
 
@@ -40,42 +45,57 @@ impl Writer<'_> {
     }
 }
 
-impl Assembler<'_> {
-    /// Appends some steps of a program, whose inserted registers are among `given`. Gives the globals that they define.
-    fn put_program(
-        &mut self,
-        program: &Program,
-        steps: &[Step],
-        given: &[Operand],
-        mut note_row: impl FnMut(&mut Self, Unwind),
-    ) -> Vec<(GlobalId, Label)> {
-        let first_label = self.buffers.labels.len() as u32;
-        self.buffers.labels.resize(first_label as usize + program.labels.len(), Position::default());
-        let placed = |symbol: Symbol| match symbol.kind {
-            SymbolKind::Local => Symbol { kind: SymbolKind::Block, index: first_label + symbol.index },
+/// A program whose labels and inserted registers are known.
+struct Placed<'a> {
+    program: &'a Program,
+    first_label: u32,
+    given: &'a [Operand],
+}
+
+impl Placed<'_> {
+    fn symbol(&self, symbol: Symbol) -> Symbol {
+        match symbol.kind {
+            SymbolKind::Local => Symbol { kind: SymbolKind::Block, index: self.first_label + symbol.index },
             _ => symbol,
-        };
+        }
+    }
+
+    fn operands(&self, range: &Range<u32>) -> Vec<Operand> {
         let settled = |&operand: &Operand| match operand {
-            Operand::Virtual(position, ..) => given[position.as_u32() as usize],
-            Operand::Symbol(fixup, symbol, offset) => Operand::Symbol(fixup, placed(symbol), offset),
+            Operand::Virtual(position, ..) => self.given[position.as_u32() as usize],
+            Operand::Symbol(fixup, symbol, offset) => Operand::Symbol(fixup, self.symbol(symbol), offset),
             _ => operand,
         };
-        for step in steps {
-            match *step {
-                Step::Inst(opcode, ref operands) => {
-                    self.put(opcode, &program.operands[widen(operands)].iter().map(settled).collect::<Vec<_>>());
-                }
-                Step::Label(label) => self.bind(Label(first_label + label)),
-                Step::Bytes(ref bytes) => self.put_bytes(bytes),
-                Step::Address(size, Value { symbol, number, .. }) => {
-                    symbol.into_iter().for_each(|symbol| self.put_address(size, placed(symbol), number as i32));
-                }
-                Step::Align { align, most } => self.align(align, most),
-                Step::Unwind(row) => note_row(self, row),
+        self.program.operands[widen(range)].iter().map(settled).collect()
+    }
+
+    /// The globals that some steps define.
+    fn symbols(&self, steps: &[Step]) -> Vec<(GlobalId, Label)> {
+        let global_of = |label: u32| self.program.globals.get(label as usize).copied().flatten();
+        labels_in(steps).filter_map(|label| Some((global_of(label)?, Label(self.first_label + label)))).collect()
+    }
+}
+
+impl Assembler<'_> {
+    /// Gives a program's labels the next numbers.
+    fn place_program<'p>(&mut self, program: &'p Program, given: &'p [Operand]) -> Placed<'p> {
+        let first_label = self.buffers.labels.len() as u32;
+        self.buffers.labels.resize(first_label as usize + program.labels.len(), Position::default());
+        Placed { program, first_label, given }
+    }
+
+    /// An unwind row is left to the caller.
+    fn put_step(&mut self, placed: &Placed, step: &Step) {
+        match *step {
+            Step::Inst(opcode, ref range) => self.put(opcode, &placed.operands(range)),
+            Step::Label(label) => self.bind(Label(placed.first_label + label)),
+            Step::Bytes(ref bytes) => self.put_bytes(bytes),
+            Step::Address(size, Value { symbol, number, .. }) => {
+                symbol.into_iter().for_each(|symbol| self.put_address(size, placed.symbol(symbol), number as i32));
             }
+            Step::Align { align, most } => self.align(align, most),
+            Step::Unwind(_) => {}
         }
-        let global_of = |label: u32| program.globals.get(label as usize).copied().flatten();
-        labels_in(steps).filter_map(|label| Some((global_of(label)?, Label(first_label + label)))).collect()
     }
 
     fn offsets_of(&self, symbols: &[(GlobalId, Label)]) -> Vec<(GlobalId, u32)> {
@@ -154,8 +174,13 @@ impl Routines {
 /// Encodes some steps by themselves.
 pub fn assemble_steps(target: &'static Target, program: &Program, steps: &[Step]) -> Result<Assembled> {
     let mut assembler = Assembler::new(target, target.facts.default_features, Buffers::default(), 0, None);
-    let mut routines = Routines::default();
-    let symbols = assembler.put_program(program, steps, &[], |assembler, row| routines.note(assembler, row));
+    let (placed, mut routines) = (assembler.place_program(program, &[]), Routines::default());
+    for step in steps {
+        match *step {
+            Step::Unwind(row) => routines.note(&mut assembler, row),
+            _ => assembler.put_step(&placed, step),
+        }
+    }
     let (bytes, fixups) = assembler.finish()?;
     let has_code = steps.iter().any(|step| matches!(step, Step::Inst(..)));
     let align = alignment_of(steps).max(if has_code { target.facts.inst_align as u32 } else { 1 });
@@ -163,7 +188,7 @@ pub fn assemble_steps(target: &'static Target, program: &Program, steps: &[Step]
         bytes,
         align,
         fixups,
-        symbols: assembler.offsets_of(&symbols),
+        symbols: assembler.offsets_of(&placed.symbols(steps)),
         routines: routines.finish(&assembler)?,
     })
 }

@@ -9,7 +9,7 @@ use super::builder::align_of;
 use super::functions::Placed;
 use super::model::*;
 use crate::asm::{self, Attribute, Program, Reader, Step, Value};
-use crate::emit::{CompiledFunction, Referent, assemble_steps};
+use crate::emit::{Referent, Routine, assemble_steps};
 use crate::error::{Error, Result};
 use crate::ir::GlobalId;
 use crate::target;
@@ -74,12 +74,8 @@ impl<'m> Builder<'m> {
         for routine in code.routines {
             let place = Place::InSection(section, start + u64::from(routine.range.start));
             let first = self.object.symbols.push(Symbol { place, ..Symbol::local(Name::Anonymous) });
-            if routine.is_signal_frame {
-                return Err(Error::new("the directive `.cfi_signal_frame` is not supported"));
-            }
-            let (code, unwind_program) = (vec![0; routine.range.len()], routine.unwind_program);
-            let compiled = &CompiledFunction { code, unwind_program, ..CompiledFunction::default() };
-            self.add_unwind_entry(&Placed { id: GlobalId::from_u32(0), compiled, section, start: first }, None)?;
+            let Routine { range, unwind_program, is_signal_frame } = routine;
+            self.add_frame_description(first, range.len(), &unwind_program, None, is_signal_frame)?;
         }
         Ok(())
     }

@@ -30,8 +30,8 @@ const CIE_VERSION: u8 = 1;
 pub(super) struct UnwindTables {
     section: Option<SectionId>,
     bytes_written: u64,
-    /// The offset of the common entry for each pointer to a personality routine.
-    common_entries: FxHashMap<Option<SymbolId>, u64>,
+    /// The offset of the common entry for each pointer to a personality routine, and for signal frames.
+    common_entries: FxHashMap<(Option<SymbolId>, bool), u64>,
     personality_pointers: FxHashMap<GlobalId, SymbolId>,
     type_pointers: FxHashMap<GlobalId, SymbolId>,
 }
@@ -116,23 +116,36 @@ impl Builder<'_> {
 
     /// Adds a function's frame description entry.
     pub(super) fn add_unwind_entry(&mut self, function: &Placed<'_>, handlers: Option<Handlers>) -> Result<()> {
+        let compiled = function.compiled;
+        self.add_frame_description(function.start, compiled.code.len(), &compiled.unwind_program, handlers, false)
+    }
+
+    /// The same for any code. The caller of a signal frame was interrupted, so its address is no return address.
+    pub(super) fn add_frame_description(
+        &mut self,
+        code: SymbolId,
+        size: usize,
+        program: &[u8],
+        handlers: Option<Handlers>,
+        is_signal_frame: bool,
+    ) -> Result<()> {
         let id = self.unwind.section.unwrap_or_else(|| self.section(SectionHeader::read_only(UNWIND_SECTION)));
         self.unwind.section = Some(id);
-        let common_entry = self.common_entry(id, handlers.map(|handlers| handlers.personality))?;
+        let common_entry = self.common_entry(id, handlers.map(|handlers| handlers.personality), is_signal_frame)?;
         let start = self.object.sections[id].append(&[0; 4]);
         self.object.sections[id].append(&((start + 4 - common_entry) as u32).to_le_bytes());
-        self.append_relative(id, function.start);
-        self.object.sections[id].append(&(function.compiled.code.len() as u32).to_le_bytes());
+        self.append_relative(id, code);
+        self.object.sections[id].append(&(size as u32).to_le_bytes());
         self.object.sections[id].append(&[if handlers.is_some() { POINTER_SIZE } else { 0 }]);
         if let Some(handlers) = handlers {
             self.append_relative(id, handlers.table);
         }
-        self.finish_entry(id, start, &function.compiled.unwind_program)
+        self.finish_entry(id, start, program)
     }
 
     /// The offset of the common information entry for functions with this personality.
-    fn common_entry(&mut self, id: SectionId, personality: Option<SymbolId>) -> Result<u64> {
-        if let Some(&offset) = self.unwind.common_entries.get(&personality) {
+    fn common_entry(&mut self, id: SectionId, personality: Option<SymbolId>, is_signal_frame: bool) -> Result<u64> {
+        if let Some(&offset) = self.unwind.common_entries.get(&(personality, is_signal_frame)) {
             return Ok(offset);
         }
         let target = self.object.target;
@@ -140,7 +153,8 @@ impl Builder<'_> {
         // Its length, and the id zero that marks a common entry.
         let start = section.append(&[0; 8]);
         section.append(&[CIE_VERSION]);
-        section.append(if personality.is_some() { b"zPLR\0" } else { b"zR\0" });
+        section.append(if personality.is_some() { b"zPLR" } else { b"zR" });
+        section.append(if is_signal_frame { b"S\0" } else { b"\0" });
         section.append(Leb128::unsigned(target.facts.inst_align as u64).bytes());
         section.append(Leb128::signed(UNWIND_DATA_ALIGN.into()).bytes());
         section.append(&[target.dwarf_number(target.facts.stack.return_address) as u8]);
@@ -152,7 +166,7 @@ impl Builder<'_> {
         } else {
             section.append(&[1, DIRECT_POINTER]);
         }
-        self.unwind.common_entries.insert(personality, start);
+        self.unwind.common_entries.insert((personality, is_signal_frame), start);
         self.finish_entry(id, start, &initial_unwind_program(target)).map(|()| start)
     }
 

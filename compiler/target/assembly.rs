@@ -7,6 +7,7 @@ pub struct AsmRules {
     pub classes: &'static [AsmRegisters],
     pub immediates: &'static [AsmImmediate],
     pub memory_codes: &'static [&'static str],
+    pub addresses_slots: bool,
     pub names: &'static [AsmName],
     pub unsaved: &'static [&'static str],
     pub stacked: &'static [&'static str],

@@ -1,45 +1,19 @@
-// Inline assembly: its operands, other spellings of instructions, and the instructions that only it asks for.
+// Inline assembly: its operands, and other spellings of instructions.
 
-def YIELD : BareWord<"yield", 0xd503203f>;
-def ISB : BareWord<"isb", 0xd5033fdf>;
-def CLREX : BareWord<"clrex", 0xd5033f5f>;
-def DMB_SY : BareWord<"dmb sy", 0xd5033fbf>;
-def DMB_ISHST : BareWord<"dmb ishst", 0xd5033abf>;
-def DSB_SY : BareWord<"dsb sy", 0xd5033f9f>;
-def DSB_ISH : BareWord<"dsb ish", 0xd5033b9f>;
-def SVC : Inst<(outs), (ins uimm16:$k), "svc #$k", (cat 0b11010100000, (u16 $k), 0b00001)>;
-def BRK : Inst<(outs), (ins uimm16:$k), "brk #$k", (cat 0b11010100001, (u16 $k), 0b00000)>;
-def CLEAN_LINE : Inst<(outs), (ins GPR64:$t), "dc cvau, $t", (cat (cut 0xd50b7b20, 31, 5), (u5 $t))>;
-def INVALIDATE_LINE : Inst<(outs), (ins GPR64:$t), "ic ivau, $t", (cat (cut 0xd50b7520, 31, 5), (u5 $t))>;
-
-class SystemRegister<string name, int number> : Choice<Named<number>, name, number>;
-def SystemRegisters : Choices<[
-  SystemRegister<"CTR_EL0", 0x5801>, SystemRegister<"DCZID_EL0", 0x5807>, SystemRegister<"NZCV", 0x5a10>,
-  SystemRegister<"FPCR", 0x5a20>, SystemRegister<"FPSR", 0x5a21>, SystemRegister<"CNTFRQ_EL0", 0x5f00>,
-  SystemRegister<"CNTVCT_EL0", 0x5f02>
-]>;
-def WritableRegisters : Choices<!filter(choice, SystemRegisters.Members, !eq(!srl(choice.Field, 8), 0x5a))>;
-def MRS : Inst<(outs GPR64:$t), (ins SystemRegisters:$s), "mrs $t, $s",
-               (cat 0b110101010011, (cut $s, 14, 0), (u5 $t))>;
-def MSR : Inst<(outs), (ins WritableRegisters:$s, GPR64:$t), "msr $s, $t",
-               (cat 0b110101010001, (cut $s, 14, 0), (u5 $t))>;
-
-foreach s = Sizes in {
-  defvar Size = (u2 !logtwo(s.Ty.Bytes));
-  def LDXR#s : Inst<(outs s.R:$t), (ins GPR64sp:$n), "ldxr $t, [$n]",
-                    (cat Size, 0b00100001011111011111, (u5 $n), (u5 $t))>;
-  def STXR#s : Inst<(outs GPR32:$failed), (ins s.R:$t, GPR64sp:$n), "stxr $failed, $t, [$n]",
-                    (cat Size, 0b001000000, (u5 $failed), 0b011111, (u5 $n), (u5 $t))>;
-}
-let Asm = "mov $d, #$value" in {
-  def MOV_ANYW : Macro<(outs GPR32:$d), (ins simm32:$value), (CONSTANTW $d, $value)>;
-  def MOV_ANYX : Macro<(outs GPR64:$d), (ins imm64:$value), (CONSTANTX $d, $value)>;
-}
+include "aarch64/assembly_only.td"
 
 defvar OtherCodes = [["cs", "hs"], ["cc", "lo"]];
 defvar Opposites = !listconcat([["cs", "lo"], ["cc", "hs"]],
                                !foreach(n, !range(14), [CodeNames[n], CodeNames[!xor(n, 1)]]));
+defvar Hints = [["yield", "1"], ["wfe", "2"], ["wfi", "3"], ["sev", "4"], ["csdb", "20"], ["bti c", "34"]];
+defvar Domains = [["ishld", "9"], ["ishst", "10"], ["ish", "11"], ["ld", "13"], ["st", "14"], ["sy", "15"]];
 defvar Spellings = !listconcat(
+  !foreach(hint, Hints, AsmAlias<hint[0], "hint #"#hint[1]>),
+  !listflatten(!foreach(name, ["dmb ", "dsb "], !foreach(pair, Domains, AsmAlias<name#pair[0], name#"#"#pair[1]>))),
+  !listflatten(!foreach(zero, ["wzr", "xzr"], !foreach(pair, Opposites,
+    AsmAlias<"csetm $0, "#pair[0], "csinv $0, "#zero#", "#zero#", "#pair[1]>))),
+  !foreach(pair, Opposites, AsmAlias<"cneg $0, $1, "#pair[0], "csneg $0, $1, $1, "#pair[1]>),
+  !foreach(zero, ["wzr", "xzr"], AsmAlias<"neg $0, $1", "sub $0, "#zero#", $1">),
   !listflatten(!foreach(zero, ["wzr", "xzr"], !foreach(pair, Opposites,
     AsmAlias<"cset $0, "#pair[0], "csinc $0, "#zero#", "#zero#", "#pair[1]>))),
   !foreach(pair, Opposites, AsmAlias<"cinc $0, $1, "#pair[0], "csinc $0, $1, $1, "#pair[1]>),
@@ -49,7 +23,8 @@ defvar Spellings = !listconcat(
   !foreach(name, ["movz", "movk", "movn"], AsmAlias<name#" $0, #$1", name#" $0, #$1, lsl #0">),
   !foreach(name, ["u", "s"], AsmAlias<name#"bfx $0, $1, #$2, #$3", name#"bfm $0, $1, #$2, #($2)+($3)-1">),
   [AsmAlias<"mov $0, sp", "add $0, sp, #0">, AsmAlias<"mov sp, $0", "add sp, $0, #0">,
-   AsmAlias<"ror $0, $1, #$2", "extr $0, $1, $1, #$2">, AsmAlias<"isb sy", "isb">]);
+   AsmAlias<"ror $0, $1, #$2", "extr $0, $1, $1, #$2">, AsmAlias<"isb", "isb #15">,
+   AsmAlias<"isb sy", "isb">]);
 
 def InlineAssembly : AsmRules {
   let Banks = [AsmBank<GPR64sp, [1, 1, 1, 1, 1], ["w", "x"]>, AsmBank<VPR, [5, 5, 5, 5, 5], ["b", "h", "s", "d", "q"]>];

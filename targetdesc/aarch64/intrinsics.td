@@ -105,15 +105,16 @@ def REDUCE_ADDV_v2i64 : Macro<(outs GPR64:$d, FPR64:$t), (ins D2.R:$n),
                               (seq (ADDP_scalar $t, $n), (FMOV_fromD $d, $t))>;
 
 // Structures lie in consecutive registers. They are interleaved in memory unless `parts` is 1.
-class Structures<Extent e, int count, int parts, int loads, dag outputs, dag inputs> : Inst<outputs, inputs, "", (seq)> {
+class Structures<Extent e, int count, int parts, int loads, dag outputs, dag inputs>
+  : Inst<outputs, inputs, "", (seq)> {
   let Asm = !if(loads, "ld", "st") # parts # " {" # !interleave(!foreach(n, !range(count), "$t" # n # e.Text), ", ")
             # "}, [$n]";
   let Body = (cat 0b0, (u1 e.IsWhole), 0b0011000, (u1 loads), 0b000000, (u2 !sub(4, count)), (u1 !eq(parts, 1)), 0b0,
                   (u2 e.L.Size), (u5 $n), (u5 $t0));
 }
-class Consecutive<Word direction, int count> {
+class Consecutive<Word direction, int count, string stem = "t"> {
   dag Operands = !dag(direction, !foreach(reg, Span<"V", 16, !add(15, count)>.Regs, Only<AnyVector, reg>),
-                      !foreach(n, !range(count), "t" # n));
+                      !foreach(n, !range(count), stem # n));
 }
 multiclass Transfers<string name, Extent e, int count, int parts> {
   def LD#name : Structures<e, count, parts, 1, Consecutive<outs, count>.Operands, (ins GPR64sp:$n)>;
@@ -126,6 +127,25 @@ foreach count = [2, 3, 4] in {
   def TBL#count : Inst<(outs B16.R:$d), !con(Consecutive<ins, count>.Operands, (ins B16.R:$m)),
                        "tbl $d.16b, {" # !interleave(!foreach(n, !range(count), "$t" # n # ".16b"), ", ") # "}, $m.16b",
                        (cat 0b01001110000, (u5 $m), 0b0, (u2 !sub(count, 1)), 0b000, (u5 $t0), (u5 $d))>;
+}
+
+// One structure goes to or from one lane of each register, or to all lanes. `place` is its offset there, in bytes.
+class OneStructure<Lanes l, int count, int loads, dag outputs, dag inputs, string name, string each, string after,
+                   int kind, dag place> : Inst<outputs, inputs, "", (seq)> {
+  let Asm = name # " {" # !interleave(!foreach(n, !range(count), "$t" # n # each), ", ") # "}" # after # ", [$n]";
+  let Body = (cat 0b0, (cut place, 3, 3), 0b0011010, (u1 loads), (u1 !sub(count, 1)), 0b00000, (u2 kind),
+                  (u1 !gt(count, 2)), (u3 place), (u5 $n), (u5 $t0));
+}
+class AtLane<Lanes l, int count, int loads, dag outputs, dag vectors>
+  : OneStructure<l, count, loads, outputs, !con(vectors, (ins l.Number:$k, GPR64sp:$n)), !if(loads, "ld", "st") # count,
+                 "." # l.Letter, "[$k]", !if(!eq(l.Size, 3), 2, l.Size),
+                 (sum (shifted_left $k, l.Size), !eq(l.Size, 3))>;
+foreach count = [2, 3, 4] in foreach l = IntegerLanes in {
+  defvar Results = Consecutive<outs, count>.Operands;
+  def LD#count#LANE_#l : AtLane<l, count, 1, Results, Consecutive<ins, count, "old">.Operands>;
+  def ST#count#LANE_#l : AtLane<l, count, 0, (outs), Consecutive<ins, count>.Operands>;
+  def LD#count#R_#l : OneStructure<l, count, 1, Results, (ins GPR64sp:$n), "ld" # count # "r", l.Whole, "", 3,
+                                   (same !add(8, l.Size))>;
 }
 
 class Barrier<string name, int opcode>
@@ -143,18 +163,21 @@ class ByLane<list<string> names, list<Lanes> lanes, string prefix = ""> {
 }
 // The name has the result's type and then the operand's.
 class Converting<list<string> names, list<Lanes> lanes, list<Lanes> results> {
-  list<Intrinsic> All = !listflatten(!listflatten(!foreach(name, names, !foreach(n, !range(lanes), !foreach(whole, [1, 0],
-    OnNeon<name # "." # Extent<results[n], whole>.Ty # "." # Extent<lanes[n], whole>.Ty,
-           On<!toupper(name), lanes[n]>.I>)))));
+  list<Intrinsic> All = !listflatten(!listflatten(!foreach(name, names, !foreach(n, !range(lanes),
+    !foreach(whole, [1, 0], OnNeon<name # "." # Extent<results[n], whole>.Ty # "." # Extent<lanes[n], whole>.Ty,
+                                   On<!toupper(name), lanes[n]>.I>)))));
 }
 class Reducing<string name, Variant v, list<Extent> extents> {
   list<Intrinsic> All = !foreach(e, extents,
-    OnNeon<name # !if(!eq(!add(e.L.Size, !eq(v.Opcode, 3)), 3), ".i64.", ".i32.") # e.Ty, Over<"REDUCE_" # v.Upper, e>.I>);
+    OnNeon<name # !if(!eq(!add(e.L.Size, !eq(v.Opcode, 3)), 3), ".i64.", ".i32.") # e.Ty,
+           Over<"REDUCE_" # v.Upper, e>.I>);
 }
 class Moving<string direction, int count> {
   list<Intrinsic> All = !listflatten(!foreach(e, Extents<AllLanes>.All, [
     OnNeon<direction # count # "." # e.Ty # ".p0",
            Over<!toupper(direction) # count, Extent<IntegerLanes[e.L.Size], e.IsWhole>>.I>,
+    OnNeon<direction # count # "lane." # e.Ty # ".p0",
+           On<!toupper(direction) # count # "LANE", IntegerLanes[e.L.Size]>.I>,
     OnNeon<direction # "1x" # count # "." # e.Ty # ".p0",
            Over<!toupper(direction) # "1X" # count, Extent<B16, e.IsWhole>>.I>]));
 }
@@ -176,10 +199,13 @@ defvar AllIntrinsics = !listconcat(
                                              OnNeon<v.Name # "." # e.Ty, Over<v.Upper, e>.I>))),
   !listflatten(!foreach(sign, ["s", "u"], !listconcat(
     Reducing<sign # "addv", Reductions[0], !listconcat(Reducible, [Extent<D2, 1>])>.All,
-    !foreach(l, NarrowLanes, OnNeon<sign # "mull." # IntegerLanes[!add(l.Size, 1)].Ty, On<!toupper(sign) # "MULL0", l>.I>),
+    !foreach(l, NarrowLanes, OnNeon<sign # "mull." # IntegerLanes[!add(l.Size, 1)].Ty,
+                                    On<!toupper(sign) # "MULL0", l>.I>),
     [OnNeon<sign # "dot.v4i32.v16i8", On<!toupper(sign) # "DOT", S4>.I>]))),
   !listflatten(!foreach(v, !tail(Reductions), Reducing<v.Name, v, Reducible>.All)),
   !listflatten(!foreach(count, [2, 3, 4], !listconcat(Moving<"ld", count>.All, Moving<"st", count>.All))),
+  !listflatten(!foreach(count, [2, 3, 4], !foreach(e, Extents<AllLanes>.All,
+    OnNeon<"ld" # count # "r." # e.Ty # ".p0", On<"LD" # count # "R", IntegerLanes[e.L.Size]>.I>))),
   !listflatten(!foreach(ty, ["v16i8", "v8i8"], !foreach(count, [1, 2, 3, 4],
     OnNeon<"tbl" # count # "." # ty, !cast<Inst>("TBL" # !if(!eq(count, 1), "", "" # count))>))), [
   OnNeon<"addp.v2i64", ADDP_v2i64>,

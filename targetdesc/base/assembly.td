@@ -76,7 +76,8 @@ class AsmRules {
   list<AsmBank> Banks = [];
   list<AsmRegisters> Classes = [];
   list<AsmImmediate> Immediates = [];
-  list<string> MemoryCodes = [];          // An operand in memory is always addressed by one register.
+  list<string> MemoryCodes = [];          // An operand in memory is addressed by one register.
+  bit AddressesSlots = false;             // That register is always the base of an address, so the frame's can do.
   list<AsmName> Names = [];
   list<string> Unsaved = [];              // Registers that a function has to preserve, but that no frame has room for.
   list<string> Stacked = [];              // Registers from the top of the stack of `put_result`, each with its prefix.

@@ -2,6 +2,11 @@
 
 def SYSTEM_CALL : BareWord<"sc", 0x44000002>;
 def EIEIO : BareWord<"eieio", 0x7c0006ac>;
+def STORE_LINE : Inst<(outs), (ins GPR64:$b), "dcbst 0, $b", XForm<31, Unused, Unused, RB, 54>.Bits>;
+def INVALIDATE_LINE : Inst<(outs), (ins GPR64:$b), "icbi 0, $b", XForm<31, Unused, Unused, RB, 982>.Bits>;
+def ADD_CARRY : Inst<(outs GPR64:$d), (ins GPR64:$a), "addze $d, $a", XForm<31, RD, RA, Unused, 202>.Bits>;
+def READ_CONDITIONS : Inst<(outs GPR64:$d), (ins), "mfcr $d", XForm<31, RD, Unused, Unused, 19>.Bits>;
+def WRITE_CONDITIONS : Inst<(outs), (ins GPR64:$d), "mtcr $d", (cat (u6 31), (u5 $d), 0b0, 0xFF, 0b0, (u10 144), 0b0)>;
 def READ_CTR : Inst<(outs GPR64:$d), (ins), "mfctr $d", XForm<31, RD, (same 9), Unused, 339>.Bits>;
 def READ_TIME : Inst<(outs GPR64:$d), (ins), "mfspr $d, 268", XForm<31, RD, (same 12), (same 8), 339>.Bits>;
 def READ_FPSCR : Inst<(outs FPR64:$d), (ins), "mffs $d", XForm<63, RD, Unused, Unused, 583>.Bits>;
@@ -40,7 +45,8 @@ defvar SwapModes = ["nor 0, 12, 12", "rldicl 0, 0, 63, 63", "xor 12, 12, 0"];
 def GetRounding : AsmIntrinsic<"get.rounding",
   !listconcat(["mffs 0", "mfvsrd 12, 0"], SwapModes, ["clrldi $0, 12, 62"]), "=r,~{f0}">;
 def SetRounding : AsmIntrinsic<"set.rounding",
-  !listconcat(["mr 12, $0"], SwapModes, ["mffs 0", "mfvsrd 0, 0", "rldimi 0, 12, 0, 62", "mtvsrd 0, 0", "mtfsf 255, 0"]),
+  !listconcat(["mr 12, $0"], SwapModes, ["mffs 0", "mfvsrd 0, 0", "rldimi 0, 12, 0, 62",
+                                        "mtvsrd 0, 0", "mtfsf 255, 0"]),
   "r,~{f0}">;
 
 def InlineAssembly : AsmRules {

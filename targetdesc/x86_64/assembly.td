@@ -1,100 +1,6 @@
-// Inline assembly: its operands, other spellings of instructions, and the instructions that only it asks for.
+// Inline assembly: its operands, and other spellings of instructions.
 
-def CLC : Bare<"clc", (seq 0xF8)>;
-def STC : Bare<"stc", (seq 0xF9)>;
-def CLD : Bare<"cld", (seq 0xFC)>;
-def STD : Bare<"std", (seq 0xFD)>;
-def HLT : Bare<"hlt", (seq 0xF4)>;
-def CLTQ : Bare<"cltq", (seq 0x48, 0x98)>;
-def LEAVE : Bare<"leave", (seq 0xC9)>;
-def PUSHF : Bare<"pushfq", (seq 0x9C)>;
-def POPF : Bare<"popfq", (seq 0x9D)>;
-def REPEAT : Bare<"rep", (seq 0xF3)>;
-def INTERRUPT : Inst<(outs), (ins Between<4, 255>:$i), "int $$$i", (seq 0xCD, (u8 $i))>;
-
-def PREFETCH_NTA : OnMemory<"prefetchnta", 0, 0x0F18, 0>;
-def PREFETCH_W : OnMemory<"prefetchw", 0, 0x0F0D, 1>;
-def EXCHANGE_PAIR : OnMemory<"cmpxchg16b", 1, 0x0FC7, 1>;
-
-foreach s = AllSizes in {
-  defvar prefix = Bytes<!if(s.RexW, 0x48, s.Prefix)>.Unless0;
-  def MOVE_STRING#s.Width : Bare<"movs"#s.Suffix, (seq prefix, !add(0xA4, s.OpcodeBit))>;
-  def STORE_STRING#s.Width : Bare<"stos"#s.Suffix, (seq prefix, !add(0xAA, s.OpcodeBit))>;
-}
-foreach s = ValueSizes in {
-  def SCAN_FORWARD#s.Width : Inst<(outs s.Regs:$r), (ins s.Regs:$rm), "bsf"#s.Suffix#" $rm, $r", RM<s, 0x0FBC>.Body>;
-  foreach source = [s.Regs, Mem] in {
-    defvar form = s.Width # !if(!eq(source, Mem), "rm", "rr");
-    let Needs = [BMI2] in def MULX#form : Inst<(outs s.Regs:$r, s.Regs:$v), (ins source:$rm),
-                                               "mulx"#s.Suffix#" $rm, $v, $r", Vex<0xF2, s.RexW, 0x0F38F6>.Body>;
-    let Needs = [ADX] in {
-      def ADCX#form : Updating<"adcx"#s.Suffix, s.Regs, source, SlashR<0x66, s.RexW, 0x0F38F6>.Body>;
-      def ADOX#form : Updating<"adox"#s.Suffix, s.Regs, source, SlashR<0xF3, s.RexW, 0x0F38F6>.Body>;
-    }
-  }
-  foreach digit = [2, 3] in {
-    defvar name = !if(!eq(digit, 2), "adc", "sbb");
-    defvar forms = AluEncodings<s, digit>;
-    def !toupper(name)#s.Width#rm : Updating<name#s.Suffix, s.Regs, Mem, forms.FromRM>;
-    def !toupper(name)#s.Width#mr : Storing<name#s.Suffix, s.Regs, forms.ToRM>;
-  }
-}
-
-foreach name = ["a", "u"] in {
-  defvar prefix = !if(!eq(name, "a"), 0x66, 0xF3);
-  def MOVDQ#name#_load : Producing<"movdq"#name, VR, Mem, Sse<prefix, 0x0F6F>.Body>;
-  def MOVDQ#name#_copy : Producing<"movdq"#name, VR, VR, Sse<prefix, 0x0F6F>.Body>;
-  def MOVDQ#name#_store : Storing<"movdq"#name, VR, Sse<prefix, 0x0F7F>.Body>;
-  let Needs = [AVX] in {
-    def VMOVDQ#name#_load : Producing<"{vex3} vmovdq"#name, VR, Mem, Vex<prefix, 0, 0x0F6F, (u4 15)>.Body>;
-    def VMOVDQ#name#_store : Storing<"{vex3} vmovdq"#name, VR, Vex<prefix, 0, 0x0F7F, (u4 15)>.Body>;
-  }
-}
-
-foreach p = Precisions in {
-  let Needs = [FMA] in {
-    def VFMADD132#p : Untying<"vfmadd132"#p.Suffix, 0x66, p.Bits.RexW, 0x0F3899>;
-    def VFMADD213#p : Untying<"vfmadd213"#p.Suffix, 0x66, p.Bits.RexW, 0x0F38A9>;
-  }
-  let Needs = [FMA4] in
-  def VFMADD4#p : Inst<(outs VR:$r), (ins VR:$v, VR:$b, VR:$rm), "vfmadd"#p.Suffix#" $rm, $b, $v, $r",
-                       (seq Vex<0x66, 1, !add(0x0F3A6A, p.Bits.RexW)>.Body, (cat (u4 $b), 0b0000))>;
-}
-
-class OnStack<string name, int opcode> : Bare<name, Bytes<opcode>.Body>;
-def FLD1 : OnStack<"fld1", 0xD9E8>;
-def FLDZ : OnStack<"fldz", 0xD9EE>;
-def FXAM : OnStack<"fxam", 0xD9E5>;
-def FXCH : OnStack<"fxch", 0xD9C9>;
-def F2XM1 : OnStack<"f2xm1", 0xD9F0>;
-def FYL2X : OnStack<"fyl2x", 0xD9F1>;
-def FPTAN : OnStack<"fptan", 0xD9F2>;
-def FPATAN : OnStack<"fpatan", 0xD9F3>;
-def FXTRACT : OnStack<"fxtract", 0xD9F4>;
-def FPREM1 : OnStack<"fprem1", 0xD9F5>;
-def FPREM : OnStack<"fprem", 0xD9F8>;
-def FYL2XP1 : OnStack<"fyl2xp1", 0xD9F9>;
-def FSINCOS : OnStack<"fsincos", 0xD9FB>;
-def FRNDINT : OnStack<"frndint", 0xD9FC>;
-def FSCALE : OnStack<"fscale", 0xD9FD>;
-def FSIN : OnStack<"fsin", 0xD9FE>;
-def FCOS : OnStack<"fcos", 0xD9FF>;
-def FNCLEX : OnStack<"fnclex", 0xDBE2>;
-def FNINIT : OnStack<"fninit", 0xDBE3>;
-def FNSTSW_AX : OnStack<"fnstsw %ax", 0xDFE0>;
-def FWAIT : OnStack<"fwait", 0x9B>;
-def FLDENV : X87Memory<"fldenv", 0xD9, 4>;
-def FNSTENV : X87Memory<"fnstenv", 0xD9, 6>;
-def FNSTSW : X87Memory<"fnstsw", 0xDD, 7>;
-
-// The compiler never asks for the sign flag alone.
-def Sign : Choices<[Choice<slt, "s", 8>, Choice<sge, "ns", 9>]>;
-def JUMP_ON_SIGN32 : Inst<(outs), (ins Sign:$c, near32:$to), JCC32.Asm, JCC32.Body>;
-let Relaxed = JUMP_ON_SIGN32 in def JUMP_ON_SIGN8 : Inst<(outs), (ins Sign:$c, pc8:$to), JCC8.Asm, JCC8.Body>;
-def SET_ON_SIGN : Inst<(outs GR8:$rm), (ins Sign:$c), SETCCr.Asm, SetBody>;
-foreach s = ValueSizes in
-  def MOVE_ON_SIGN#s.Width : Inst<(outs s.Regs:$r), (ins Sign:$c, (tied $a, $r), s.Regs:$rm),
-                                  Of<"CMOV", s, "rr">.I.Asm, Of<"CMOV", s, "rr">.I.Body>;
+include "x86_64/assembly_only.td"
 
 class Renamed<list<string> names> : AsmAlias<names[0]#" $0", names[1]#" $0">;
 defvar ConditionNames = [["nae", "b"], ["nb", "ae"], ["ng", "le"], ["nge", "l"], ["nl", "ge"], ["nle", "g"],
@@ -106,9 +12,12 @@ defvar Spellings = !listconcat(
                    ["movsx", "movsb"], ["movsx", "movsw"], ["movsxd", "movslq"], ["movsxdl", "movslq"],
                    ["movzxb", "movzb"], ["movzxw", "movzw"], ["movsxb", "movsb"], ["movsxw", "movsw"],
                    ["mov", "movabsq"], ["movq", "movabsq"]], Renamed<names>),
-  !foreach(name, ["lock", "rep"], AsmAlias<name#" $0", name#"; $0">),
+  !foreach(name, ["lock", "rep", "repne"], AsmAlias<name#" $0", name#"; $0">),
+  !foreach(names, [["repe", "rep"], ["repz", "rep"], ["repnz", "repne"]], Renamed<names>),
+  !foreach(name, ["imul", "imull", "imulq"], AsmAlias<name#" $$$0, $1", name#" $$$0, $1, $1">),
   !foreach(name, ["xchg", "xchgb", "xchgw", "xchgl", "xchgq"], AsmAlias<name#" $0, $1", name#" $1, $0">),
-  !foreach(name, ["shl", "shr", "sar", "rol", "ror"], AsmAlias<name#" $0", name#" $$1, $0">),
+  !listflatten(!foreach(name, ["shl", "shr", "sar", "rol", "ror", "rcl", "rcr"],
+                        !foreach(suffix, ["", "l", "q"], AsmAlias<name#suffix#" $0", name#suffix#" $$1, $0">))),
   !foreach(name, ["vmovdqa", "vmovdqu"], Renamed<[name, "{vex3} "#name]>),
   !foreach(name, ["stcw", "stsw", "stenv"], AsmAlias<"f"#name#" $0", "fwait; fn"#name#" $0">),
   !foreach(name, ["call", "callq"], AsmAlias<name#" $0", "callq $0@PLT">),
@@ -159,6 +68,7 @@ def InlineAssembly : AsmRules {
   let Names = !listconcat(
     [AsmName<"ah", RAX, true>, AsmName<"bh", RBX, true>, AsmName<"ch", RCX, true>, AsmName<"dh", RDX, true>],
     !foreach(n, !range(16), AsmName<"ymm"#n, Xmms[n], true>), !foreach(n, !range(16), AsmName<"zmm"#n, Xmms[n], true>));
+  let AddressesSlots = true;
   let Stacked = ["%st", "%st(1)"];
   let Modifiers = [
     ImmediateModifier<"", "${}">, ImmediateModifier<"P", "{}">, ImmediateModifier<"a", "{}">,

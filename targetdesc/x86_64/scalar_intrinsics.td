@@ -13,7 +13,8 @@ foreach s = ValueSizes in {
                                      Vex<0, s.RexW, 0x0F38F7>.Body>;
     // The carry comes and goes as a byte, which counts unless it is zero.
     foreach name = ["ADC", "SBB"] in
-      def name#s.Width#_BY_BYTE : Macro<(outs GR32:$carry, s.Regs:$d), (ins (tied $c, $carry), (tied $a, $d), s.Regs:$b),
+      def name#s.Width#_BY_BYTE : Macro<(outs GR32:$carry, s.Regs:$d),
+        (ins (tied $c, $carry), (tied $a, $d), s.Regs:$b),
         (seq (CMP8ri $carry, 1), (CMC), (Of<name, s, "rr">.I $d, $d, $b), (SET $carry, ult))>;
     foreach source = [["RDRAND", "rdrand"], ["RDSEED", "rdseed"]] in let Needs = [!cast<Feature>(source[0])] in {
       def source[0]#s.Width : Inst<(outs s.Regs:$rm), (ins), source[1]#s.Suffix#" $rm",

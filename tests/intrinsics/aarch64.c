@@ -28,4 +28,6 @@ SHOW(uint64x2_t, vxarq_u64(a, b, 13)) SHOW(uint64x2_t, vmull_p64(a[0], b[1])) SH
 SHOW(float32x4_t, vmaxq_f32(a, b)) SHOW(float32x4_t, vminnmq_f32(a, b)) SHOW(float32x4_t, vabdq_f32(a, b))
 SHOW(float32x4_t, vpaddq_f32(a, b)) SHOW(float32x4_t, vrecpsq_f32(a, b)) SHOW(float32x4_t, vrsqrteq_f32(a))
 SHOW(float32x4_t, vcvtnq_s32_f32(a)) SHOW(float32x4_t, vcvtq_u32_f32(a))
+SHOW(uint8x8x4_t, vld4_lane_u8(operands[1], a, 5)) SHOW(uint64x2x2_t, vld2q_lane_u64((void *)operands[1], a, 1))
+SHOW(uint16x8x3_t, (vst3q_lane_u16((void *)operands[1], a, 6), B(uint64_t))) SHOW(int, vld4_dup_u8(operands[1]))
 SHOW(uint64_t, __crc32b(a, b)) SHOW(uint64_t, __crc32cd(a, b)) SHOW(uint64_t, (__isb(15), __dmb(11), __yield(), a))

@@ -18,6 +18,9 @@ fn run_cases(mode: &[&str], link_flag: &str) {
         assert!(!expected.is_empty(), "the case expects nothing");
         let flags: Vec<&str> = mode.iter().copied().chain(case.words("flags")).collect();
         workspace.compile(&case.source, &flags, "case.o");
+        if mode.contains(&"-filetype=asm") {
+            workspace.gnu("gcc").args(["-c", "case.o.s", "-o", "by-gnu.o"]).succeed();
+        }
         let others = case.words("with").map(|name| case.path.with_file_name(name).into_os_string());
         let link_flags = [link_flag].into_iter().chain(case.words("link")).map(OsString::from);
         workspace.link([OsString::from("case.o")].into_iter().chain(others).chain(link_flags), "case");

@@ -2,6 +2,7 @@
 
 mod constrained;
 mod elements;
+mod rearrange;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -84,6 +85,7 @@ impl Legaliser<'_> {
             Trap | UbsanTrap => drop(self.required(Op::Trap, Ty::Void, &[])),
             DebugTrap => drop(self.required(Op::DebugTrap, Ty::Void, &[])),
             WriteRegister => self.write_register(call),
+            EhUnwindInit => self.save_all_registers(call),
             FakeUse => self.keep_alive(args),
             Prefetch | StackRestore | VaStart | VaCopy | ClearCache => {
                 let pointers: Parts = args.iter().take(2).map(|&argument| self.one(argument)).collect();
@@ -117,7 +119,9 @@ impl Legaliser<'_> {
 
     fn lower_computation(&mut self, intrinsic: Intrinsic, call: Value) -> Option<Parts> {
         let (func, args) = (self.func, self.func.call_args(call));
-        if let Some(result) = (intrinsic == Intrinsic::Other).then(|| self.lower_constrained(call)).flatten() {
+        if intrinsic == Intrinsic::Other
+            && let Some(result) = self.lower_constrained(call).or_else(|| self.lower_rearrangement(call))
+        {
             return Some(result);
         }
         if intrinsic == Intrinsic::Other

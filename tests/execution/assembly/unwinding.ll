@@ -8,6 +8,7 @@ module asm "pushq %rbx; .cfi_adjust_cfa_offset 8; .cfi_rel_offset %rbx, 0; xorl 
 module asm "jmp 1f; .section .text.far,\22ax\22; 2: jmp 3f; .previous; 1: jmp 2b; 3:"
 module asm "callq inner; popq %rbx; .cfi_def_cfa %rsp, 8; .cfi_restore %rbx; ret"
 module asm ".cfi_endproc; .size through, . - through; .popsection"
+module asm "interrupted: .cfi_startproc; .cfi_signal_frame; .cfi_undefined %rip; ud2; .cfi_endproc"
 module asm ".globl entry; .set entry, through"
 
 declare void @thrower()

@@ -4,7 +4,7 @@ use crate::asm::register_named;
 use crate::error::{Error, Result};
 use crate::ir::{GlobalId, Type, Value};
 use crate::select::legalise::Legaliser;
-use crate::target::{ClassId, PReg, RegSet, Target};
+use crate::target::{ClassId, PReg, RegSet, Target, Ty};
 
 const FLAG_PREFIX: &str = "{@cc";
 
@@ -128,13 +128,16 @@ impl Legaliser<'_> {
     }
 
     /// The places of the first alternative that suits every operand.
-    pub(super) fn choose_places(&mut self, operands: &[Wanted]) -> Result<Vec<Place>> {
+    pub(super) fn choose_places(&mut self, operands: &[Wanted], clobbered: RegSet) -> Result<Vec<Place>> {
+        let is_crowded = self.is_crowded(operands.len(), clobbered);
         let alternatives = operands.iter().map(|operand| operand.codes.split('|').count()).max().unwrap_or(1);
         let mut unmet = "";
         for alternative in 0..alternatives {
             let ties = operands.iter().flat_map(|operand| operand.codes_of(alternative));
             let ties: Vec<usize> = ties.filter_map(|code| code.parse().ok()).collect();
-            let place = |(number, operand)| self.place_of(operand, alternative, ties.contains(&number)).ok_or(operand);
+            let place = |(number, operand)| {
+                self.place_of(operand, alternative, ties.contains(&number), is_crowded).ok_or(operand)
+            };
             match operands.iter().enumerate().map(place).collect::<Result<_, &Wanted>>() {
                 Ok(places) => return Ok(places),
                 Err(operand) => unmet = operand.codes,
@@ -145,7 +148,14 @@ impl Legaliser<'_> {
         )))
     }
 
-    fn place_of(&mut self, operand: &Wanted, alternative: usize, is_tied_to: bool) -> Option<Place> {
+    /// Whether there may be too few registers for so many operands, which would need none in the frame.
+    fn is_crowded(&self, operands: usize, clobbered: RegSet) -> bool {
+        let free = |class: ClassId| (self.target[class].members - clobbered - self.kept_registers()).iter().count();
+        self.target.facts.assembly.addresses_slots
+            && self.usual_class(Ty::I64).is_ok_and(|class| free(class) < operands)
+    }
+
+    fn place_of(&mut self, operand: &Wanted, alternative: usize, is_tied_to: bool, is_crowded: bool) -> Option<Place> {
         if operand.direction == Direction::Label {
             return Some(Place::Label);
         }
@@ -156,7 +166,7 @@ impl Legaliser<'_> {
         let value = operand.argument.filter(|_| !operand.is_indirect);
         let constant = value.and_then(|value| codes.clone().find_map(|code| self.constant_place(code, value)));
         constant
-            .or(memory.filter(|_| operand.is_indirect))
+            .or(memory.filter(|_| operand.is_indirect || is_crowded))
             .or_else(|| codes.find_map(|code| self.register_place(code, operand)))
             .or(memory)
     }

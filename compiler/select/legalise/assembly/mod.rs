@@ -46,6 +46,18 @@ impl Legaliser<'_> {
         Some(self.lower_inline_assembly(call, &InlineAsm { template, constraints, flags: AsmFlags::SIDE_EFFECT }).0)
     }
 
+    /// Makes the prologue save every register that the function has to preserve.
+    pub(super) fn save_all_registers(&mut self, call: Value) {
+        let preserved = self.mir.convention.preserved.iter().flat_map(|kept| kept.regs).copied().collect::<RegSet>();
+        let clobbers = preserved - RegSet::of(self.target.facts.reserved) - self.options.pinned;
+        let seating = self.new_seating(0);
+        self.attach_assembly(call, Program::default(), &seating, RegSet::EMPTY, Site { clobbers, ..Site::default() });
+    }
+
+    fn new_seating(&self, operands: usize) -> Seating {
+        Seating::new(Operand::imm(self.mir.assemblies.len() as i64), operands)
+    }
+
     /// Leaves the block by the edge of a `callbr` that has this number.
     pub(super) fn follow_assembly(&mut self, reached: Id) {
         let edges = self.func.edges(self.source);
@@ -61,7 +73,8 @@ impl Legaliser<'_> {
         let is_second = asm.flags.intersects(AsmFlags::INTEL_DIALECT);
         let facts = &self.target.facts;
         let pieces = template::split(&text, facts.assembly.variant + i32::from(is_second), facts.asm_comment)?;
-        let places = self.choose_places(&wanted)?;
+        let clobbered = constraints::clobbers(self.target, &asm.constraints)?;
+        let places = self.choose_places(&wanted, clobbered)?;
         mark_named(&mut wanted, &places, &pieces)?;
         let (seating, reached) = self.seat_operands(&wanted, &places)?;
 
@@ -96,7 +109,7 @@ impl Legaliser<'_> {
 
         self.mir.frame.has_calls |= asm.flags.intersects(AsmFlags::ALIGN_STACK);
         let left = self.push_stacked(&wanted, &places, &asm.constraints)?;
-        self.add_assembly(call, program, &seating, constraints::clobbers(self.target, &asm.constraints)?)?;
+        self.add_assembly(call, program, &seating, clobbered)?;
         let popped = self.pop_stacked(&wanted, &places, left)?;
         let is_in_register =
             |number: &usize| wanted[*number].direction == Direction::Out && places[*number] != Place::Memory;
@@ -130,7 +143,7 @@ impl Legaliser<'_> {
 
     /// Also gives the output that tells which label of a `callbr` was reached.
     fn seat_operands(&mut self, wanted: &[Wanted], places: &[Place]) -> Result<(Seating, Option<Seat>)> {
-        let mut seating = Seating::new(Operand::imm(self.mir.assemblies.len() as i64), wanted.len());
+        let mut seating = self.new_seating(wanted.len());
         let seated = || wanted.iter().enumerate().filter(|&(number, _)| places[number].depth(places).is_none());
         for (number, operand) in seated() {
             seating.seats[number] = self.seat_output(&mut seating, operand, places[number])?;
@@ -211,13 +224,17 @@ impl Legaliser<'_> {
             || (target.facts.stack.global_pointer.is_some() && program.operands.iter().any(is_global));
         let lost = if returns_twice { RegSet(u128::MAX >> (128 - target.registers.len())) } else { named };
         let (clobbers, scratch) = (lost - reserved, named - seating.fixed - reserved);
-        let site = self.mir.sites.push(Site { clobbers, scratch, returns_twice, ..Site::default() });
-        let span = self.func.span(call);
-        self.mir.assemblies.push(InlineAssembly { program, claimed: claimed - reserved, span });
+        let site = Site { clobbers, scratch, returns_twice, ..Site::default() };
+        self.attach_assembly(call, program, seating, claimed - reserved, site);
+        Ok(())
+    }
+
+    fn attach_assembly(&mut self, call: Value, program: Program, seating: &Seating, claimed: RegSet, site: Site) {
+        let (site, span) = (self.mir.sites.push(site), self.func.span(call));
+        self.mir.assemblies.push(InlineAssembly { program, claimed, span });
         let first = self.graph.extras.len();
         self.graph.extras.extend_from_slice(&seating.extras);
         self.attach(Op::Pseudo, Id::NONE, Opcode::ASSEMBLY, first, Some(site));
-        Ok(())
     }
 }
 

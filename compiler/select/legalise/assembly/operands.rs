@@ -128,6 +128,14 @@ impl Legaliser<'_> {
             seating.unnamed.extend(parts);
             return Ok(Vec::new());
         }
+        if place == Place::Memory
+            && self.target.facts.assembly.addresses_slots
+            && self.graph.stack_address(parts[0]).is_some()
+        {
+            let (position, constraint) = (seating.extras.len() as u32, Constraint::Class(self.usual_class(Ty::I64)?));
+            seating.extras.push(Extra::Recorded(parts[0], Role::Use));
+            return Ok(vec![Seat { node: parts[0], position, constraint }]);
+        }
         let seat_part = |&part: &Id| {
             let (ty, constraint) = self.in_register(operand, place, self.ty(part), parts.len())?;
             let node = self.bitcast(ty, part);
@@ -184,11 +192,15 @@ impl Legaliser<'_> {
         Parts::new()
     }
 
+    /// Those that the allocator may turn out not to have.
+    pub(super) fn kept_registers(&self) -> RegSet {
+        let facts = &self.target.facts;
+        RegSet::of(&[facts.stack.frame_pointer, facts.stack.base_pointer]) | RegSet::of(facts.reserved)
+    }
+
     /// The allocator counts on there being enough registers for any one instruction.
     pub(super) fn check_room(&self, seating: &Seating, clobbers: RegSet) -> Result<()> {
-        let (target, frame) = (self.target, &self.target.facts.stack);
-        let pointers = RegSet::of(&[frame.frame_pointer, frame.base_pointer]);
-        let taken = clobbers | seating.fixed | pointers | RegSet::of(target.facts.reserved);
+        let (target, taken) = (self.target, clobbers | seating.fixed | self.kept_registers());
         let is_tied = |position: usize| {
             let is_tie = |extra: &Extra| matches!(*extra, Extra::Input(_, _, Constraint::Tied(to)) if usize::from(to) == position);
             seating.extras.iter().any(is_tie)

@@ -15,31 +15,49 @@ impl Legaliser<'_> {
         let stem = name.strip_prefix("llvm.experimental.constrained.")?.split('.').next()?;
         let args = func.call_args(call);
         let (values, notes) = args.split_at(args.iter().position(|&argument| func.ty(argument) == Type::METADATA)?);
-        let from = func.ty(*values.first()?);
-        if !ty.is_scalar() || !values.iter().all(|&value| func.ty(value).is_scalar()) {
+        let (from, count) = (func.ty(*values.first()?).scalar(), if ty.is_vector() { ty.lanes() } else { 1 });
+        let fits = |own: Type| own.is_scalar() || (own.is_vector() && ty.is_vector() && own.lanes() == count);
+        if !fits(ty) || !values.iter().all(|&value| fits(func.ty(value))) {
             return None;
         }
-        let parts: Vec<Parts> = values.iter().map(|&value| self.parts(value)).collect();
-        let parts: Vec<&[Id]> = parts.iter().map(|parts| &parts[..]).collect();
-        let result = match (Opcode::from_keyword(stem.as_bytes()), &parts[..]) {
+        let operands: Vec<Vec<Parts>> = values.iter().map(|&value| self.lanes(value, count)).collect();
+        let mut lanes = Parts::new();
+        for lane in 0..count as usize {
+            let parts: Vec<&[Id]> = operands.iter().map(|operand| &operand[lane][..]).collect();
+            lanes.extend(self.constrained_operation(stem, func.bytes(notes[0]), from, ty.scalar(), &parts)?);
+        }
+        self.keep_nodes_alive(&lanes);
+        Some(if ty.is_vector() { self.join_lanes(ty, lanes) } else { lanes })
+    }
+
+    /// `note` is the first metadata argument, which for a comparison is its predicate.
+    fn constrained_operation(
+        &mut self,
+        stem: &str,
+        note: &[u8],
+        from: Type,
+        ty: Type,
+        parts: &[&[Id]],
+    ) -> Option<Parts> {
+        match (Opcode::from_keyword(stem.as_bytes()), parts) {
             (_, [left, right]) if matches!(stem, "fcmp" | "fcmps") => {
                 if stem == "fcmps" {
                     self.signal_if_unordered(from, left, right);
                 }
-                smallvec![self.compare_reals(FloatPredicate::from_keyword(func.bytes(notes[0]))?, from, left, right)]
+                Some(smallvec![self.compare_reals(FloatPredicate::from_keyword(note)?, from, left, right)])
             }
-            (Some(opcode), [left, right]) if opcode.is_float_binary() => self.float_binary(opcode, ty, left, right),
+            (Some(opcode), [left, right]) if opcode.is_float_binary() => {
+                Some(self.float_binary(opcode, ty, left, right))
+            }
             (Some(opcode), [value]) if opcode.is_cast() && opcode != Opcode::Trunc => {
-                self.cast(opcode, from, ty, value)
+                Some(self.cast(opcode, from, ty, value))
             }
             _ => {
                 let plain = Intrinsic::from_name(&format!("llvm.{stem}"))?;
                 let takes_these = plain.signature().matches(',').count() + 1 == parts.len() && !from.is_int();
-                takes_these.then(|| self.pure_intrinsic(plain, ty, from, &parts))??
+                takes_these.then(|| self.pure_intrinsic(plain, ty, from, parts))?
             }
-        };
-        self.keep_nodes_alive(&result);
-        Some(result)
+        }
     }
 
     /// Comparisons are quiet, so the exception comes from dividing zero by zero, where one by one raises none.

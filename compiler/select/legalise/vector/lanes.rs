@@ -11,7 +11,7 @@ use crate::target::{Condition, Op, Ty};
 
 impl Legaliser<'_> {
     /// Each lane of a vector; a scalar is in every lane.
-    pub(super) fn lanes(&mut self, value: Value, count: u32) -> Vec<Parts> {
+    pub(in crate::select::legalise) fn lanes(&mut self, value: Value, count: u32) -> Vec<Parts> {
         let (func, ty) = (self.func, self.func.ty(value));
         match func.opcode(value) {
             _ if !ty.is_vector() => vec![self.parts(value); count as usize],
@@ -32,7 +32,7 @@ impl Legaliser<'_> {
     }
 
     /// The vector whose lanes have these parts.
-    pub(super) fn join_lanes(&mut self, ty: Type, lanes: impl IntoIterator<Item = Id>) -> Parts {
+    pub(in crate::select::legalise) fn join_lanes(&mut self, ty: Type, lanes: impl IntoIterator<Item = Id>) -> Parts {
         let Some(register) = self.register_type(ty) else { return lanes.into_iter().collect() };
         let lanes: Parts = lanes.into_iter().map(|scalar| self.lane_for(ty, register, scalar)).collect();
         self.pack(register, &lanes).parts
