@@ -59,5 +59,7 @@ pub fn reserve() {
         drop(std::hint::black_box(Vec::<u8>::with_capacity(HUGE_PAGE_BYTES / 2)));
         libc::mallopt(libc::M_TOP_PAD, HUGE_PAGE_BYTES as i32);
         advise(start.cast(), libc::sbrk(0).addr() - start.addr());
+        // What lies before the first huge page is left unused.
+        std::mem::forget(std::hint::black_box(Vec::<u8>::with_capacity(start.addr().wrapping_neg() % HUGE_PAGE_BYTES)));
     }
 }
