@@ -5,10 +5,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::bindings::Bindings;
-use super::expression::Machine;
+use super::expression::{Writer, Written};
 use super::scopes::{Position, Scope};
-use super::tracking::{Point, Stay};
-use super::{FunctionInfo, Row, Variable};
+use super::stays::{Call, Point, Source, Sources, Stay};
+use super::{CallSite, FunctionInfo, Row, Variable};
 use crate::mir::{Place, Traced};
 
 /// The entries of a trace that have any bytes, each with its addresses.
@@ -73,54 +73,75 @@ fn pieces(trace: &[Traced], size: u32) -> Vec<Piece> {
 }
 
 /// A stay, or a part of one, by its addresses.
-#[derive(Clone)]
 struct Part {
+    variable: u32,
     addresses: Range<u32>,
     binding: u32,
-    place: Option<Place>,
+    sources: Sources,
 }
 
-pub fn add_variables(
-    info: &mut FunctionInfo,
-    machine: Machine,
-    trace: &[Traced],
-    bindings: &Bindings,
-    stays: Vec<Stay>,
-) {
+/// Some addresses without what lies before or after a scope, unless they miss the scope altogether.
+fn clip(addresses: Range<u32>, scope: &Scope) -> Option<Range<u32>> {
+    let ranges = &scope.ranges[scope.ranges.partition_point(|range| range.end <= addresses.start)..];
+    let ranges = &ranges[..ranges.partition_point(|range| range.start < addresses.end)];
+    let is_first = ranges.first()? == scope.ranges.first()?;
+    let start = if is_first { addresses.start.max(ranges[0].start) } else { addresses.start };
+    Some(start..addresses.end.min(scope.ranges.last()?.end)).filter(|clipped| !clipped.is_empty())
+}
+
+/// Sorted by variable and address.
+fn parts(info: &FunctionInfo, writer: &Writer, trace: &[Traced], bindings: &Bindings, stays: &[Stay]) -> Vec<Part> {
     let pieces = if stays.is_empty() { Vec::new() } else { pieces(trace, info.size) };
-    let preserved = machine.func.preserved_registers();
-    let mut parts: Vec<Vec<Part>> = vec![Vec::new(); bindings.variables.len()];
-    for Stay { binding, place, points } in stays {
-        let [mut next, end] = [points.start, points.end].map(|point| pieces.partition_point(|it| it.point < point));
+    let mut first_pieces = Vec::with_capacity(pieces.len());
+    pieces.iter().enumerate().for_each(|(index, piece)| first_pieces.resize(piece.point as usize + 1, index));
+    let (mut parts, preserved) = (Vec::with_capacity(stays.len()), writer.func.preserved_registers());
+    let mut add = |binding: u32, sources, addresses| {
+        let variable = bindings.list[binding as usize].variable;
+        let clipped = clip(addresses, &info.scopes[bindings.variables[variable as usize].scope as usize]);
+        parts.extend(clipped.map(|addresses| Part { variable, addresses, binding, sources }));
+    };
+    for &Stay { binding, sources, ref points } in stays {
+        let first_piece = |point: Point| first_pieces.get(point as usize).copied().unwrap_or(pieces.len());
+        let (mut next, end) = (first_piece(points.start), first_piece(points.end));
         // Shrink wrapping puts off the copies to preserved registers.
-        let needs_frame = matches!(place, Some(Place::Register(register)) if preserved.contains(register));
+        let is_preserved = |source| matches!(source, Some(Source::In(Place::Register(it))) if preserved.contains(it));
         while next < end {
             let (first, last) = (&pieces[next], pieces[next].run_end.min(end - 1));
-            let addresses = first.addresses.start..pieces[last].addresses.end;
-            if !(addresses.is_empty() || needs_frame && first.is_bare) {
-                parts[bindings.list[binding as usize].variable as usize].push(Part { addresses, binding, place });
+            if !(first.is_bare && sources.into_iter().any(is_preserved)) {
+                add(binding, sources, first.addresses.start..pieces[last].addresses.end);
             }
             next = last + 1;
         }
     }
-    for (variable, mut parts) in bindings.variables.iter().zip(parts) {
-        let homes = variable.homes.iter().flatten();
-        parts.extend(homes.map(|&binding| Part { addresses: 0..info.size, binding, place: None }));
-        parts.sort_unstable_by_key(|part| part.addresses.start);
-        let locations = compose(&parts, machine, bindings, &mut info.expressions);
-        info.variables.push(Variable { node: variable.node, scope: variable.scope, locations });
-    }
+    let homes = bindings.variables.iter().flat_map(|variable| variable.homes.iter().flatten());
+    homes.for_each(|&binding| add(binding, Sources::default(), 0..info.size));
+    parts.sort_unstable_by_key(|part| u64::from(part.variable) << 32 | u64::from(part.addresses.start));
+    parts
 }
 
-/// Makes a location list of a variable's parts, which overlap where several of its fragments are known.
-fn compose(
-    mut parts: &[Part],
-    machine: Machine,
+pub fn add_variables(
+    info: &mut FunctionInfo,
+    writer: &mut Writer,
+    trace: &[Traced],
     bindings: &Bindings,
-    out: &mut Vec<u8>,
-) -> Vec<(Range<u32>, Range<usize>)> {
-    let mut list = Vec::<(Range<u32>, Range<usize>)>::new();
-    let (mut active, mut start) = (SmallVec::<[&Part; 4]>::new(), 0);
+    stays: &[Stay],
+) {
+    let parts = parts(info, writer, trace, bindings, stays);
+    let mut rest = &parts[..];
+    for (variable, number) in bindings.variables.iter().zip(0..) {
+        let (own, later) = rest.split_at(rest.iter().take_while(|part| part.variable == number).count());
+        let first = info.locations.len();
+        rest = later;
+        compose(own, writer, bindings, &mut info.locations);
+        let (node, argument, scope) = (variable.node, variable.argument, variable.scope);
+        info.variables.push(Variable { node, argument, scope, locations: first..info.locations.len() });
+    }
+    info.variables.sort_by_key(|variable| (variable.scope, variable.argument.wrapping_sub(1)));
+}
+
+/// Appends a location list made of a variable's parts, which overlap where several of its fragments are known.
+fn compose(mut parts: &[Part], writer: &mut Writer, bindings: &Bindings, lists: &mut Vec<(Range<u32>, Written)>) {
+    let (mut active, mut start, first) = (SmallVec::<[&Part; 4]>::new(), 0, lists.len());
     let binding_of = |part: &Part| &bindings.list[part.binding as usize];
     loop {
         active.retain(|part| part.addresses.end > start);
@@ -128,18 +149,30 @@ fn compose(
             active.extend(parts.split_off_first());
         }
         let changes = active.iter().map(|part| part.addresses.end).chain(parts.first().map(|it| it.addresses.start));
-        let Some(end) = changes.min() else { return list };
+        let Some(end) = changes.min() else { return };
         active.sort_unstable_by_key(|part| binding_of(part).fragment);
-        let first = out.len();
-        machine.write(active.iter().map(|part| (binding_of(part), part.place)), out);
-        match list.last_mut() {
-            Some((addresses, bytes)) if addresses.end == start && out[bytes.clone()] == out[first..] => {
-                addresses.end = end;
-                out.truncate(first);
+        if let Some(new) = writer.location(active.iter().map(|part| (binding_of(part), part.sources))) {
+            let is_same =
+                |old: &Written| old.global == new.global && old.bytes_in(&writer.out) == new.bytes_in(&writer.out);
+            match lists[first..].last_mut() {
+                Some((addresses, old)) if addresses.end == start && is_same(old) => {
+                    addresses.end = end;
+                    writer.out.truncate(new.bytes.start as usize);
+                }
+                _ => lists.push((start..end, new)),
             }
-            _ if out.len() > first => list.push((start..end, first..out.len())),
-            _ => {}
         }
         start = end;
     }
+}
+
+pub fn call_sites(writer: &mut Writer, trace: &[Traced], calls: &[Call]) -> Vec<CallSite> {
+    let site = |traced: &Traced| {
+        let return_address = traced.return_address?;
+        let call = &calls[calls.binary_search_by_key(&traced.origin, |call| call.inst).ok()?];
+        let arguments =
+            call.arguments.iter().filter_map(|&(register, term, source)| writer.argument(register, term, source));
+        Some(CallSite { return_address, callee: call.callee, arguments: arguments.collect() })
+    };
+    trace.iter().filter_map(site).collect()
 }

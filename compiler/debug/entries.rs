@@ -3,7 +3,8 @@
 //! Each is made when it is first referred to, and filled in from a work list, since types can be chained without end.
 
 use gimli::constants::*;
-use gimli::write::{AttributeValue, DebugInfoRef, UnitId};
+use gimli::leb128::write::Leb128;
+use gimli::write::{AttributeValue, DebugInfoRef, Expression, UnitId};
 
 use super::MAX_DEPTH;
 use super::dwarf::{Dwarf, Entry};
@@ -13,8 +14,8 @@ use crate::ir::{Field, MetadataId, MetadataNode, NodeKind};
 /// A shorter string takes less room in place than a reference with its relocation does.
 const SHORTEST_SHARED_STRING: usize = 24;
 
-pub fn tag_of_local(node: &MetadataNode) -> DwTag {
-    if node.number(Field::Arg) == 0 { DW_TAG_variable } else { DW_TAG_formal_parameter }
+pub fn tag_of_local(argument: u64) -> DwTag {
+    if argument == 0 { DW_TAG_variable } else { DW_TAG_formal_parameter }
 }
 
 /// `None` for what is left out.
@@ -23,16 +24,17 @@ fn tag_of(node: &MetadataNode) -> Option<DwTag> {
     Some(match node.kind {
         NodeKind::BasicType if own == DW_TAG_null => DW_TAG_base_type,
         NodeKind::BasicType | NodeKind::DerivedType | NodeKind::CompositeType => {
-            Some(own).filter(|tag| ![DW_TAG_null, DW_TAG_variant_part, DW_TAG_friend].contains(tag) && tag.0 <= 0xff)?
+            Some(own).filter(|tag| ![DW_TAG_null, DW_TAG_friend].contains(tag) && tag.0 <= 0xff)?
         }
         NodeKind::SubroutineType => DW_TAG_subroutine_type,
         NodeKind::Subrange => DW_TAG_subrange_type,
         NodeKind::Enumerator => DW_TAG_enumerator,
         NodeKind::TemplateType => DW_TAG_template_type_parameter,
+        NodeKind::TemplateValue => DW_TAG_template_value_parameter,
         NodeKind::Namespace => DW_TAG_namespace,
         NodeKind::Subprogram => DW_TAG_subprogram,
         NodeKind::Block => DW_TAG_lexical_block,
-        NodeKind::LocalVariable => tag_of_local(node),
+        NodeKind::LocalVariable => tag_of_local(node.number(Field::Arg)),
         _ => return None,
     })
 }
@@ -74,10 +76,19 @@ impl Dwarf<'_> {
     }
 
     pub(super) fn refer(&mut self, entry: Entry, name: DwAt, to: Option<MetadataId>) {
-        match to.and_then(|id| self.shared_entry(id, entry.unit)) {
-            Some(to) if to.unit == entry.unit => self.set(entry, name, AttributeValue::UnitRef(to.id)),
-            Some(to) => self.set(entry, name, AttributeValue::DebugInfoRef(DebugInfoRef::Entry(to.unit, to.id))),
-            None => {}
+        if let Some(to) = to.and_then(|id| self.shared_entry(id, entry.unit)) {
+            self.link(entry, name, to);
+        }
+    }
+
+    pub(super) fn link(&mut self, entry: Entry, name: DwAt, to: Entry) {
+        let far = AttributeValue::DebugInfoRef(DebugInfoRef::Entry(to.unit, to.id));
+        self.set(entry, name, if to.unit == entry.unit { AttributeValue::UnitRef(to.id) } else { far });
+    }
+
+    fn set_constant(&mut self, entry: Entry, name: DwAt, node: &MetadataNode, field: Field) {
+        if let Some(value) = self.module.constant(node, field) {
+            self.set(entry, name, AttributeValue::Sdata(value as i64));
         }
     }
 
@@ -138,6 +149,10 @@ impl Dwarf<'_> {
             self.refer(entry, DW_AT_type, node.reference(Field::Type).or(node.reference(Field::BaseType)));
         }
         self.set_flag(entry, DW_AT_artificial, node.has_flag(ARTIFICIAL));
+        let access = [None, Some(DW_ACCESS_private), Some(DW_ACCESS_protected), Some(DW_ACCESS_public)];
+        if let Some(access) = access[(node.number(Field::Flags) & PUBLIC) as usize] {
+            self.set(entry, DW_AT_accessibility, AttributeValue::Accessibility(access));
+        }
     }
 
     pub(super) fn describe_subprogram(&mut self, entry: Entry, node: &MetadataNode) {
@@ -148,6 +163,7 @@ impl Dwarf<'_> {
         self.refer(entry, DW_AT_type, result);
         self.set_flag(entry, DW_AT_prototyped, node.has_flag(PROTOTYPED));
         self.set_flag(entry, DW_AT_external, node.number(Field::SubprogramFlags) & LOCAL_TO_UNIT == 0);
+        self.set_flag(entry, DW_AT_main_subprogram, node.number(Field::SubprogramFlags) & MAIN != 0);
     }
 
     fn fill(&mut self, entry: Entry, node: &MetadataNode) {
@@ -163,6 +179,7 @@ impl Dwarf<'_> {
                 self.set_byte_size(entry, node);
             }
             NodeKind::DerivedType => self.fill_derived(entry, node),
+            NodeKind::CompositeType if tag_of(node) == Some(DW_TAG_variant_part) => self.fill_variants(entry, node),
             NodeKind::CompositeType => self.fill_composite(entry, node),
             NodeKind::SubroutineType => {
                 self.set_flag(entry, DW_AT_prototyped, true);
@@ -171,10 +188,9 @@ impl Dwarf<'_> {
             }
             NodeKind::Subrange => {
                 self.set_number(entry, DW_AT_count, module.constant(node, Field::Count).filter(|&it| it as i64 >= 0));
-                if let Some(bound) = module.constant(node, Field::LowerBound) {
-                    self.set(entry, DW_AT_lower_bound, AttributeValue::Sdata(bound as i64));
-                }
+                self.set_constant(entry, DW_AT_lower_bound, node, Field::LowerBound);
             }
+            NodeKind::TemplateValue => self.set_constant(entry, DW_AT_const_value, node, Field::Value),
             NodeKind::Enumerator => match (node.number(Field::Value), node.number(Field::IsUnsigned)) {
                 (value, 0) => self.set(entry, DW_AT_const_value, AttributeValue::Sdata(value as i64)),
                 (value, _) => self.set_number(entry, DW_AT_const_value, Some(value)),
@@ -201,6 +217,20 @@ impl Dwarf<'_> {
         } else if let Some(signature) = self.module.child(node, Field::Type) {
             self.set_flag(entry, DW_AT_declaration, true);
             self.add_parameters(entry, &signature);
+            self.describe_virtual_method(entry, node);
+        }
+    }
+
+    fn describe_virtual_method(&mut self, entry: Entry, node: &MetadataNode) {
+        let virtuality = node.number(Field::SubprogramFlags) & (VIRTUAL_METHOD | PURE_VIRTUAL_METHOD);
+        if virtuality != 0 {
+            // gdb doesn't know the short forms of small numbers here.
+            let slot = Expression::raw(
+                [&[DW_OP_constu.0], Leb128::unsigned(node.number(Field::VirtualIndex)).bytes()].concat(),
+            );
+            self.set(entry, DW_AT_virtuality, AttributeValue::Virtuality(DwVirtuality(virtuality as u8)));
+            self.set(entry, DW_AT_vtable_elem_location, AttributeValue::Exprloc(slot));
+            self.refer(entry, DW_AT_containing_type, node.reference(Field::ContainingType));
         }
     }
 
@@ -218,6 +248,16 @@ impl Dwarf<'_> {
         if node.has_flag(STATIC_MEMBER) {
             self.set_flag(entry, DW_AT_external, true);
             self.set_flag(entry, DW_AT_declaration, true);
+            self.set_constant(entry, DW_AT_const_value, node, Field::ExtraData);
+        } else if node.has_flag(VIRTUAL) {
+            // The distance to a virtual base is stored `offset` bytes before the object's table of methods.
+            let mut place = Expression::new();
+            place.op(DW_OP_dup);
+            place.op_deref();
+            place.op_constu(offset);
+            [DW_OP_minus, DW_OP_deref, DW_OP_plus].into_iter().for_each(|operation| place.op(operation));
+            self.set(entry, DW_AT_data_member_location, AttributeValue::Exprloc(place));
+            self.set(entry, DW_AT_virtuality, AttributeValue::Virtuality(DW_VIRTUALITY_virtual));
         } else if node.has_flag(BIT_FIELD) {
             self.set_number(entry, DW_AT_bit_size, self.module.constant(node, Field::Size));
             self.set_number(entry, DW_AT_data_bit_offset, Some(offset));
@@ -233,6 +273,10 @@ impl Dwarf<'_> {
         self.set_flag(entry, DW_AT_declaration, node.has_flag(DECLARATION));
         self.set_flag(entry, DW_AT_enum_class, node.has_flag(ENUM_CLASS));
         self.set_flag(entry, DW_AT_GNU_vector, node.has_flag(VECTOR));
+        self.refer(entry, DW_AT_containing_type, node.reference(Field::VtableHolder));
+        if node.has_flag(PASSED_BY_REFERENCE) {
+            self.set(entry, DW_AT_calling_convention, AttributeValue::CallingConvention(DW_CC_pass_by_reference));
+        }
         if tag_of(node) != Some(DW_TAG_array_type) && !node.has_flag(DECLARATION) {
             self.set_number(entry, DW_AT_byte_size, Some(module.constant(node, Field::Size).unwrap_or(0) / 8));
         }
@@ -241,9 +285,34 @@ impl Dwarf<'_> {
             let is_shared = matches!(element.kind, NodeKind::Subprogram | NodeKind::CompositeType);
             if is_shared || element.has_flag(STATIC_MEMBER) {
                 self.shared_entry(id, entry.unit);
-            } else if let Some(tag) = tag_of(&element).filter(|_| !element.has_flag(VIRTUAL)) {
+            } else if let Some(tag) = tag_of(&element)
+                && (element.kind != NodeKind::TemplateValue || module.constant(&element, Field::Value).is_some())
+            {
                 self.add_unfilled(entry, tag, element);
             }
+        }
+    }
+
+    /// The members of which a discriminant picks one, as in Rust's enums.
+    fn fill_variants(&mut self, entry: Entry, node: &MetadataNode) {
+        let (module, is_member) = (self.module, |node: &MetadataNode| node.kind == NodeKind::DerivedType);
+        let (mut spare_bits, mut is_signed) = (0, false);
+        if let Some(discriminant) = module.child(node, Field::Discriminator).filter(is_member) {
+            let ty = module.child(&discriminant, Field::BaseType);
+            is_signed = ty.is_some_and(|ty| ty.number(Field::Encoding) == u64::from(DW_ATE_signed.0));
+            spare_bits = 64 - module.constant(&discriminant, Field::Size).unwrap_or(64).clamp(1, 64);
+            let member = self.add_unfilled(entry, DW_TAG_member, discriminant);
+            self.link(entry, DW_AT_discr, member);
+        }
+        for member in module.items(node, Field::Elements).filter_map(|id| module.node(id?)).filter(is_member) {
+            let variant = self.add(entry, DW_TAG_variant);
+            if is_signed {
+                self.set_constant(variant, DW_AT_discr_value, &member, Field::ExtraData);
+            } else {
+                let value = module.constant(&member, Field::ExtraData).map(|value| value & u64::MAX >> spare_bits);
+                self.set_number(variant, DW_AT_discr_value, value);
+            }
+            self.add_unfilled(variant, DW_TAG_member, member);
         }
     }
 }

@@ -7,18 +7,24 @@
 
 mod addresses;
 mod bindings;
+mod code;
 mod dwarf;
 mod entries;
 mod expression;
+mod globals;
+mod meaning;
 mod scopes;
+mod state;
+mod stays;
 mod tracking;
 
 use std::ops::Range;
 
-pub use dwarf::{DebugSection, Dwarf, Subject};
+pub use dwarf::{DebugSection, Dwarf, DwarfOptions, Subject};
+use expression::{Writer, Written};
 
 use crate::frame::Frame;
-use crate::ir::{self, MetadataId, Module};
+use crate::ir::{self, Field, GlobalId, MetadataId, Module};
 use crate::mir::{self, Traced};
 use crate::regalloc::Allocator;
 use crate::select::Selector;
@@ -42,19 +48,25 @@ pub struct Describer {
     /// By instruction.
     positions: Vec<Option<scopes::Position>>,
     bindings: bindings::Bindings,
-    stays: Vec<tracking::Stay>,
+    findings: stays::Findings,
+    others: Vec<MetadataId>,
 }
 
 /// All that DWARF says about one function's code. Addresses count from its first byte.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct FunctionInfo {
     size: u32,
     rows: Vec<Row>,
     /// The function first, and each other scope after its parent.
     scopes: Vec<scopes::Scope>,
+    /// By scope, and parameters first.
     variables: Vec<Variable>,
-    /// The variables' DWARF expressions.
+    locations: Vec<(Range<u32>, Written)>,
+    call_sites: Vec<CallSite>,
+    /// The bytes of every expression.
     expressions: Vec<u8>,
+    /// What the function retains besides its variables.
+    others: Vec<MetadataId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,9 +79,18 @@ struct Row {
 #[derive(Clone, Debug)]
 struct Variable {
     node: MetadataId,
+    argument: u32,
     scope: u32,
-    /// Addresses, and bytes of [`FunctionInfo::expressions`].
-    locations: Vec<(Range<u32>, Range<usize>)>,
+    /// Entries of [`FunctionInfo::locations`].
+    locations: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct CallSite {
+    return_address: u32,
+    callee: GlobalId,
+    /// Each one's register and value.
+    arguments: Vec<[Written; 2]>,
 }
 
 impl Describer {
@@ -78,20 +99,48 @@ impl Describer {
         let mut scopes = scopes::Scopes::new(stages.module, stages.ir.subprogram?)?;
         let origins = scopes::reliable_origins(stages.ir, func);
         let positions = scopes.locate(stages, func, &origins);
-        let bindings = bindings::Bindings::new(stages, func, &origins, &mut scopes);
-        let stays = tracking::track(stages, func, &bindings);
-        func.insts.iter_mut().zip(0..).for_each(|(inst, index)| inst.origin = index);
-        func.is_traced = true;
-        Some(Describer { scopes, positions, bindings, stays })
+        let mut bindings = bindings::Bindings::new(stages, func, &origins, &mut scopes);
+        // Variables that the optimiser has left nothing of are listed too, or a debugger would show those that they hide.
+        let subprogram = stages.module.node(stages.ir.subprogram?)?;
+        let retained = stages.module.items(&subprogram, Field::RetainedNodes).flatten();
+        let others = retained.filter(|&id| bindings.variable(stages.module, id, None, &mut scopes).is_none()).collect();
+        let is_tracked = !bindings.starts.is_empty() || subprogram.has_flag(ir::codes::CALLS_DESCRIBED);
+        let findings = if is_tracked { tracking::track(stages, func, &bindings) } else { Default::default() };
+        func.trace_by_index();
+        Some(Describer { scopes, positions, bindings, findings, others })
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.bindings.variables.len()
     }
 
     /// Completes the description, once the function is `size` bytes of code.
     pub fn finish(self, func: &mir::Function, frame: &Frame, trace: &[Traced], size: u32) -> FunctionInfo {
-        let Describer { mut scopes, positions, bindings, stays } = self;
+        let Describer { mut scopes, positions, bindings, findings, others } = self;
         let rows = addresses::rows(trace, size, &positions, scopes.start);
         addresses::cover_scopes(&rows, size, &mut scopes.list);
-        let mut info = FunctionInfo { size, rows, scopes: scopes.list, variables: Vec::new(), expressions: Vec::new() };
-        addresses::add_variables(&mut info, expression::Machine { func, frame }, trace, &bindings, stays);
-        info
+        let mut writer = Writer::new(func, frame);
+        let call_sites = addresses::call_sites(&mut writer, trace, &findings.calls);
+        let mut info = FunctionInfo { size, rows, scopes: scopes.list, call_sites, others, ..FunctionInfo::default() };
+        addresses::add_variables(&mut info, &mut writer, trace, &bindings, &findings.stays);
+        FunctionInfo { expressions: writer.out, ..info }
+    }
+}
+
+impl FunctionInfo {
+    /// Every address that its DWARF names, some with a remark on the source position that starts there.
+    pub fn addresses<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = (u32, Option<String>)> {
+        let mut names = rustc_hash::FxHashMap::default();
+        let rows = self.rows.iter().map(move |row| {
+            let scopes::Position { file, line, column, .. } = row.position;
+            let name = names.entry(file).or_insert_with(|| {
+                let path = file.and_then(|id| module.text(&module.node(id)?, Field::Filename)).unwrap_or_default();
+                String::from_utf8_lossy(&path).rsplit('/').next().unwrap_or_default().escape_debug().to_string()
+            });
+            (row.address, (line != 0).then(|| format!("{name}:{line}:{column}")))
+        });
+        let bounds = self.locations.iter().flat_map(|(addresses, _)| [addresses.start, addresses.end]);
+        let others = bounds.chain(self.call_sites.iter().map(|site| site.return_address)).chain([self.size]);
+        rows.chain(others.map(|address| (address, None)))
     }
 }

@@ -60,7 +60,7 @@ pub fn reliable_origins(ir: &ir::Function, func: &mir::Function) -> Vec<Option<V
     origins
 }
 
-fn read_position(module: &Module, location: DebugLocation) -> Option<SourcePosition> {
+pub fn read_position(module: &Module, location: DebugLocation) -> Option<SourcePosition> {
     let node = match location {
         DebugLocation::Fields(position) => return Some(position),
         DebugLocation::Node(id) => module.node(id)?,
@@ -118,16 +118,9 @@ impl Scopes {
         }
     }
 
-    /// The scope of a variable, in the copy of its function that `location` lies in.
-    pub fn of_variable(
-        &mut self,
-        module: &Module,
-        variable: MetadataId,
-        inlined_at: Option<MetadataId>,
-    ) -> Option<u32> {
-        let scope =
-            module.node(variable).filter(|node| node.kind == NodeKind::LocalVariable)?.reference(Field::Scope)?;
-        Some(self.instance(module, (scope, inlined_at), 0)?.scope)
+    /// The scope that a node stands for, in one copy of its function.
+    pub fn find(&mut self, module: &Module, node: MetadataId, inlined_at: Option<MetadataId>) -> Option<u32> {
+        Some(self.instance(module, (node, inlined_at), 0)?.scope)
     }
 
     fn position(&mut self, module: &Module, location: DebugLocation, depth: u32) -> Option<Position> {

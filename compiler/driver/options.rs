@@ -137,6 +137,7 @@ impl Options {
             data_sections: self.data_sections,
             stack_map_format: self.stack_map_format,
             assembly: self.file_type == FileType::Assembly,
+            is_for_linker: true,
         }
     }
 

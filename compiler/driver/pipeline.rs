@@ -169,18 +169,17 @@ impl Context {
     pub fn explain(&mut self, session: &Session<'_>, number: u32, id: GlobalId) -> Result<String> {
         self.explanation = Some(Explanation::default());
         let compiled = self.compile(session, number, id)?;
-        let name_of = |id| session.module.global(id).name.to_string();
-        let printer = mir::Printer { func: &self.mir, name_of: &name_of };
-        Ok(self.explanation.take().unwrap_or_default().finish(&name_of(id), printer, &self.frame, &compiled))
+        let name = &session.module.global(id).name;
+        Ok(self.explanation.take().unwrap_or_default().finish(name, &self.mir, &self.frame, &compiled))
     }
 
     fn show_stage(&mut self, form: Form, job: &Job<'_>) {
-        let (Some(explanation), Some(before)) = (&mut self.explanation, &self.unallocated) else { return };
-        let name_of = |id| job.module.global(id).name.to_string();
+        let (Some(explanation), Some(unallocated)) = (&mut self.explanation, &self.unallocated) else { return };
         match form {
             Form::Allocated => {
-                let printers = [before, &self.mir].map(|func| mir::Printer { func, name_of: &name_of });
-                explanation.allocated(job.module, &self.ir, printers, &self.allocator);
+                let (ir, selector, allocator) = (&self.ir, &self.selector, &self.allocator);
+                explanation
+                    .allocated(Stages { module: job.module, ir, selector, unallocated, allocator }, &mut self.mir);
             }
             Form::Framed => explanation.framed(&mut self.mir),
             _ => {}
@@ -275,6 +274,7 @@ impl Context {
         if job.options.optimise {
             self.constants.run(&mut self.mir, &self.flow);
         }
+        self.count(job, "machine instructions after constants", Context::machine_size);
         Ok(())
     }
 
@@ -282,6 +282,7 @@ impl Context {
         if job.options.optimise {
             self.pairer.run(&mut self.mir);
         }
+        self.count(job, "machine instructions after pairs", Context::machine_size);
         Ok(())
     }
 
@@ -300,9 +301,7 @@ impl Context {
     }
 
     fn has_debug_info(&self, job: &Job<'_>) -> bool {
-        self.ir.subprogram.is_some()
-            && !job.module.debug_units.is_empty()
-            && job.options.file_type != FileType::Assembly
+        self.ir.subprogram.is_some() && !job.module.debug_units.is_empty() && self.explanation.is_none()
     }
 
     fn describe(&mut self, job: &Job<'_>) -> Result<()> {
@@ -310,11 +309,15 @@ impl Context {
             let (ir, selector, allocator) = (&self.ir, &self.selector, &self.allocator);
             Describer::new(Stages { module: job.module, ir, selector, unallocated, allocator }, &mut self.mir)
         });
+        self.count(job, "variables described", |context| {
+            context.describer.as_ref().map_or(0, Describer::variable_count)
+        });
         Ok(())
     }
 
     fn order_blocks(&mut self, job: &Job<'_>) -> Result<()> {
         self.layout.run(&mut self.mir, job.options.optimise);
+        self.count(job, "blocks after layout", |context| context.mir.order.len());
         Ok(())
     }
 
@@ -328,7 +331,9 @@ impl Context {
         if options.signing.is_some() && is_compact && self.mir.sites.values().any(mir::Site::is_safepoint) {
             return Err(Error::new("compact stack maps can't describe a frame whose return address is signed"));
         }
-        self.frame.lay_out(&mut self.mir, &options)
+        self.frame.lay_out(&mut self.mir, &options)?;
+        self.count(job, "bytes of frames", |context| context.frame.shape.depth as usize);
+        Ok(())
     }
 
     fn emit(&mut self, job: &Job<'_>) -> Result<()> {
@@ -338,8 +343,10 @@ impl Context {
         let naming = wants_text.then_some(Naming { function: job.number, global: &global });
         self.compiled = self.emitter.emit(&self.mir, &self.frame, job.id, naming)?;
         if let Some(describer) = self.describer.take() {
-            let CompiledFunction { trace, code, debug, .. } = &mut self.compiled;
-            *debug = Some(describer.finish(&self.mir, &self.frame, trace, code.len() as u32).into());
+            let CompiledFunction { trace, code, .. } = &self.compiled;
+            let info = describer.finish(&self.mir, &self.frame, trace, code.len() as u32);
+            self.compiled.label_addresses(job.target, info.addresses(job.module));
+            self.compiled.debug = Some(info.into());
         }
         self.count(job, "bytes of code", |context| context.compiled.code.len());
         self.count(job, "stack map records", |context| context.compiled.maps.records.len());

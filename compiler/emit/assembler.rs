@@ -97,8 +97,12 @@ impl<'a> Assembler<'a> {
 
     /// A label for this place, which the text doesn't show.
     pub fn mark(&mut self) -> Label {
+        let label = Label(self.buffers.labels.len() as u32);
         self.buffers.labels.push(self.position_at(self.offset()));
-        Label(self.buffers.labels.len() as u32 - 1)
+        if let Some(listing) = &mut self.listing {
+            listing.mark(label);
+        }
+        label
     }
 
     pub fn bind(&mut self, label: Label) {

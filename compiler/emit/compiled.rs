@@ -91,6 +91,8 @@ pub struct Assembly {
     pub function: u32,
     /// The offset and number of each label in the text, in order.
     pub(super) labels: Vec<(u32, u32)>,
+    /// Where in the text each entry of [`CompiledFunction::trace`] starts.
+    pub starts: Vec<u32>,
 }
 
 impl Assembly {
@@ -98,6 +100,12 @@ impl Assembly {
     pub fn label_at(&self, offset: u32) -> LabelName {
         let index = self.labels.partition_point(|&(at, _)| at < offset);
         LabelName::Code { function: self.function, label: self.labels[index].1 }
+    }
+
+    /// The last label up to an offset, and how far it is from there.
+    pub fn label_before(&self, offset: u32) -> (LabelName, u32) {
+        let (at, label) = self.labels[self.labels.partition_point(|&(at, _)| at <= offset) - 1];
+        (LabelName::Code { function: self.function, label }, offset - at)
     }
 }
 

@@ -1,13 +1,15 @@
 //! Walks a function's blocks in order, and hands the assembler every instruction with its slots resolved.
 
+use cairn_runtime::FunctionMaps;
 use cranelift_entity::EntitySet;
 
 use super::assembler::{Assembler, Buffers, Label, widen};
 use super::call_sites::{self, Call};
+use super::listing::Listing;
 use super::maps::{self, PlacedRecord};
 use super::patches::{self, PlacedPatch};
 use super::unwind::UnwindRows;
-use super::{CompiledFunction, Naming};
+use super::{Assembly, CompiledFunction, Naming, remarks};
 use crate::error::{Error, Result};
 use crate::frame::{FarBase, Frame, FrameStep, Sequence, UnwindRow};
 use crate::ir::GlobalId;
@@ -34,7 +36,8 @@ pub(super) struct Notes {
     pub calls: Vec<Call>,
     indirect_targets: EntitySet<MBlock>,
     pub operands: Vec<Operand>,
-    trace: Vec<(Label, Traced)>,
+    /// Labels stand for offsets, until those are known.
+    pub trace: Vec<Traced>,
 }
 
 /// What the unwind rows say at the present place, which depends on the code that lies before it.
@@ -130,6 +133,8 @@ impl<'a> Writer<'a> {
         let (code, fixups) = self.assembler.finish()?;
         let listing = self.assembler.listing.take();
         let assembler = &self.assembler;
+        let maps = maps::build(func, frame, &self.notes.records, assembler)?;
+        let assembly = listing.map(|listing| self.finish_listing(listing, &maps));
         let offset_of = |block: MBlock| assembler.offset_of(block.into());
         let address_of = |&block: &MBlock| Some((func.blocks[block].address_of?, offset_of(block)));
         let asked = func.assemblies.iter().map(|assembly| super::program::alignment_of(&assembly.program.steps)).max();
@@ -141,22 +146,36 @@ impl<'a> Writer<'a> {
             constants: func.constants.clone(),
             jump_tables: func.jump_tables.iter().map(|table| table.iter().copied().map(offset_of).collect()).collect(),
             block_addresses: func.order.iter().filter_map(address_of).collect(),
-            maps: maps::build(func, frame, &self.notes.records, assembler)?,
+            maps,
             patch_sites: patches::build(&self.notes.patches, assembler),
             unwind_program: self.notes.unwind.encode(assembler, 0),
             exceptions: call_sites::build(func, &self.notes.calls, assembler),
             symbol_bits: if frame.has_entry_stub { facts.stack.entry_stub_symbol_bits as u8 } else { 0 },
             local_entry,
-            trace: self
-                .notes
-                .trace
-                .iter()
-                .map(|&(label, it)| Traced { offset: assembler.offset_of(label), ..it })
-                .collect(),
+            trace: self.settled_trace(),
             debug: None,
             outside: self.outside(),
-            assembly: listing.map(|listing| listing.finish(|label| assembler.offset_of(label))),
+            assembly,
         })
+    }
+
+    fn settled_trace(&self) -> Vec<Traced> {
+        let offset_of = |label| self.assembler.offset_of(Label(label));
+        let settle = |&it: &Traced| Traced {
+            offset: offset_of(it.offset),
+            return_address: it.return_address.map(offset_of),
+            ..it
+        };
+        self.notes.trace.iter().map(settle).collect()
+    }
+
+    fn finish_listing(&self, listing: Listing, maps: &FunctionMaps) -> Assembly {
+        let places = self.notes.records.iter().map(|placed| listing.places[placed.at.0 as usize]);
+        let remarks: Vec<_> = places.zip(remarks::on_records(self.func, &self.notes.records, maps)).collect();
+        let traced = self.notes.trace.iter().map(|traced| Label(traced.offset));
+        let mut assembly = listing.finish(|label| self.assembler.offset_of(label), traced);
+        assembly.insert(remarks);
+        assembly
     }
 
     /// What comes before a block's first instruction, such as a prologue, counts as part of that.
@@ -168,7 +187,8 @@ impl<'a> Writer<'a> {
     fn trace(&mut self, block: MBlock, inst: &Inst) {
         if self.func.is_traced {
             let is_bare = self.func.frameless_blocks.contains(block) || self.func.frame.opens_at == Some(block);
-            self.notes.trace.push((self.assembler.mark(), Traced { offset: 0, origin: inst.origin, is_bare }));
+            let offset = self.assembler.mark().0;
+            self.notes.trace.push(Traced { offset, origin: inst.origin, is_bare, return_address: None });
         }
     }
 

@@ -13,17 +13,25 @@ pub(super) struct Listing<'a> {
     target: &'static Target,
     naming: Naming<'a>,
     labels: Vec<Label>,
+    /// By label, whether the text shows it or not: where in the text it is.
+    pub places: Vec<u32>,
 }
 
 impl<'a> Listing<'a> {
     pub fn new(target: &'static Target, naming: Naming<'a>) -> Self {
-        Listing { text: String::new(), target, naming, labels: Vec::new() }
+        Listing { text: String::new(), target, naming, labels: Vec::new(), places: Vec::new() }
     }
 
-    pub fn finish(self, offset_of: impl Fn(Label) -> u32) -> Assembly {
+    pub fn finish(self, offset_of: impl Fn(Label) -> u32, traced: impl Iterator<Item = Label>) -> Assembly {
         let mut labels: Vec<_> = self.labels.iter().map(|&label| (offset_of(label), label.0)).collect();
         labels.sort_unstable();
-        Assembly { text: self.text, function: self.naming.function, labels }
+        let starts = traced.map(|label| self.places[label.0 as usize]).collect();
+        Assembly { text: self.text, function: self.naming.function, labels, starts }
+    }
+
+    pub fn mark(&mut self, label: Label) {
+        self.places.resize(self.places.len().max(label.0 as usize + 1), 0);
+        self.places[label.0 as usize] = self.text.len() as u32;
     }
 
     fn write(&mut self, piece: impl fmt::Display) {
@@ -32,6 +40,7 @@ impl<'a> Listing<'a> {
     }
 
     pub fn label(&mut self, label: Label) {
+        self.mark(label);
         self.labels.push(label);
         let name = LabelName::Code { function: self.naming.function, label: label.0 };
         self.write(format_args!("{name}:\n"));

@@ -12,6 +12,7 @@ mod pairs;
 mod patches;
 mod program;
 mod relax;
+mod remarks;
 mod roots;
 #[cfg(test)]
 mod roots_tests;
@@ -24,6 +25,7 @@ pub use exceptions::ExceptionTable;
 pub use function::Emitter;
 pub use patches::PatchSite;
 pub use program::{Routine, assemble_steps};
+pub use remarks::{describe_location, describe_root};
 pub use unwind::{UNWIND_DATA_ALIGN, initial_unwind_program};
 
 use crate::error::Result;
@@ -39,6 +41,7 @@ pub fn assemble_instruction(
     let mut assembler = Assembler::new(target, target.facts.default_features, Buffers::default(), 0, naming);
     assembler.put(opcode, operands);
     let (code, fixups) = assembler.finish()?;
-    let assembly = assembler.listing.take().map(|listing| listing.finish(|label| assembler.offset_of(label)));
+    let assembly =
+        assembler.listing.take().map(|listing| listing.finish(|label| assembler.offset_of(label), std::iter::empty()));
     Ok(CompiledFunction { code, fixups, assembly, ..CompiledFunction::default() })
 }

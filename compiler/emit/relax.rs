@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::assembler::{Assembler, Buffers, Label, PendingFixup, Position, widen};
+use super::listing::Listing;
 use super::{Fixup, Referent};
 use crate::error::{Error, Result};
 use crate::ir::GlobalId;
@@ -174,7 +175,10 @@ impl Assembler<'_> {
         let (elastics, pool) = (std::mem::take(&mut buffers.elastics), std::mem::take(&mut buffers.elastic_operands));
         let draft_text = self.listing.as_mut().map(|listing| std::mem::take(&mut listing.text)).unwrap_or_default();
         let (mut copied, mut copied_text) = (0, 0);
+        let (label_count, mut text_growth) = (self.buffers.labels.len(), Vec::new());
+        let growth = |listing: &Listing, copied_text| (listing.text.len() as u32).wrapping_sub(copied_text as u32);
         for elastic in &elastics {
+            text_growth.extend(self.listing.as_ref().map(|listing| growth(listing, copied_text)));
             if !elastic.is_replaced(&self.buffers.fixups) {
                 continue;
             }
@@ -183,6 +187,12 @@ impl Assembler<'_> {
             match elastic.branch() {
                 Some(branch) => self.put(branch.opcode, &pool[widen(&branch.operands)]),
                 None => self.pad(elastic.size),
+            }
+        }
+        if let Some(listing) = &mut self.listing {
+            text_growth.push(growth(listing, copied_text));
+            for (place, label) in listing.places.iter_mut().zip(&self.buffers.labels[..label_count]) {
+                *place = place.wrapping_add(text_growth[label.elastics_before as usize]);
             }
         }
         self.copy(&draft[copied..], &draft_text[copied_text..]);

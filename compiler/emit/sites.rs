@@ -18,6 +18,10 @@ impl Writer<'_> {
         let start = self.label_for_unwinding();
         match &site.record {
             Some(record) => self.write_recorded(inst, record)?,
+            None if self.func.is_traced => {
+                self.make_room_for_call(inst);
+                self.put_call(inst)?;
+            }
             None => {
                 self.make_room_for_call(inst);
                 self.put_unshadowed(inst.opcode, self.own_operands(inst))?;
@@ -45,7 +49,7 @@ impl Writer<'_> {
         }
         self.close_shadow(0);
         if record.kind != RecordKind::Statepoint {
-            self.start_record(inst, record);
+            self.start_record(inst);
         }
         let return_address = match inst.opcode {
             Opcode::STACKMAP => {
@@ -55,25 +59,32 @@ impl Writer<'_> {
                 return Ok(());
             }
             Opcode::PATCHPOINT | Opcode::STATEPOINT => self.write_patch(inst, record)?,
-            opcode => self.put_resolved(opcode, self.own_operands(inst), |assembler, opcode, operands| {
-                assembler.labelling_return(|assembler| assembler.put(opcode, operands))
-            })?,
+            _ => self.put_call(inst)?,
         };
         if record.safepoint.is_some() {
-            self.assembler.comment(format_args!("safepoint {}", record.id));
             self.last_safepoint = Some(self.assembler.offset());
             self.notes.records.push(PlacedRecord { at: return_address, inst: *inst, view: View::Safepoint });
         }
         Ok(())
     }
 
-    fn start_record(&mut self, inst: &Inst, record: &Record) {
+    /// Gives the place that the call returns to.
+    fn put_call(&mut self, inst: &Inst) -> Result<Label> {
+        let label = self.put_resolved(inst.opcode, self.own_operands(inst), |assembler, opcode, operands| {
+            assembler.labelling_return(|assembler| assembler.put(opcode, operands))
+        })?;
+        if let Some(traced) = self.notes.trace.last_mut() {
+            traced.return_address = Some(label.0);
+        }
+        Ok(label)
+    }
+
+    fn start_record(&mut self, inst: &Inst) {
         // A runtime finds a safepoint by its address, so no other record may share that.
         if self.last_safepoint == Some(self.assembler.offset()) {
             self.pad_at_least(1);
         }
         let at = self.assembler.label_here();
-        self.assembler.comment(format_args!("{} {}, {} bytes", name_of(record), record.id, record.patch_bytes));
         self.notes.records.push(PlacedRecord { at, inst: *inst, view: View::Site });
     }
 
@@ -161,7 +172,7 @@ impl Writer<'_> {
     }
 }
 
-fn name_of(record: &Record) -> &'static str {
+pub(super) fn name_of(record: &Record) -> &'static str {
     match record.kind {
         RecordKind::StackMap => "stackmap",
         RecordKind::PatchPoint => "patchpoint",

@@ -1,144 +1,147 @@
 //! One self-contained page that shows what became of each function: its stages, live intervals, frame and safepoints.
 //!
-//! Everything that comes from one IR instruction carries its number in `data-o`, which is all that the script needs.
+//! Each line names the IR instruction that it comes from and the IR values that it uses, by number. That is all that
+//! the page's script needs to follow one through the stages.
 
 mod chart;
+mod frame;
+mod html;
+mod values;
 
-use std::fmt::Write;
+use std::collections::BTreeMap;
 
+pub use html::page;
+use html::{Line, Links, escape};
+use values::CHANGE_NAMES;
+
+use crate::debug::Stages;
 use crate::emit::CompiledFunction;
 use crate::frame::Frame;
-use crate::ir::{self, Module};
 use crate::llvm;
 use crate::mir::{self, Inst, NO_ORIGIN, Place, Printer};
-use crate::regalloc::Allocator;
+use crate::target::{Operand, Role, VReg};
 
-/// Lines are grouped, so that a browser can skip the layout of those that are out of sight.
-const LINES_IN_GROUP: usize = 100;
-
-/// Makes text safe between tags. No text from the input goes into an attribute.
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+/// The part of the page that is about one function, while that is being compiled.
+#[derive(Default)]
+pub struct Explanation {
+    stages: String,
+    chart: String,
+    /// By allocated instruction.
+    links: Vec<Links>,
+    /// The values that each place holds at some time.
+    held: BTreeMap<Place, Vec<u32>>,
+    /// The instructions as they are emitted. Their origins are indices into `links`.
+    last: Vec<Inst>,
 }
 
-fn place_name(func: &mir::Function, place: Place) -> String {
-    match place {
-        Place::Register(register) => func.target[register].name.to_owned(),
-        Place::Slot(slot) => slot.to_string(),
-    }
+/// The numbers in `%v1` and the like.
+fn values_named_in(line: &str) -> impl Iterator<Item = u32> {
+    line.split("%v").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
 }
 
-/// Some text, and the IR instruction that it comes from.
-type Line = (u32, String);
-
-fn column(title: &str, lines: &[Line]) -> String {
-    let mut html = format!("<div class=column><h3>{title}</h3><div class=lines>");
-    for group in lines.chunks(LINES_IN_GROUP) {
-        html += "<section>";
-        for (origin, text) in group {
-            let link = if *origin == NO_ORIGIN { String::new() } else { format!(" data-o={origin}") };
-            let _ = write!(html, "<p{link}>{}</p>", escape(text));
-        }
-        html += "</section>";
-    }
-    html + "</div></div>"
+fn ir_lines(stages: Stages) -> Vec<Line> {
+    let line = |(origin, text): (u32, String)| {
+        let is_phi = origin == NO_ORIGIN && text.trim_start().starts_with("%v");
+        let origin = values_named_in(&text).next().filter(|_| is_phi).unwrap_or(origin);
+        (Links { origin, uses: values_named_in(&text).filter(|&it| it != origin).collect() }, escape(&text))
+    };
+    llvm::function_lines(stages.module, stages.ir, NO_ORIGIN).into_iter().map(line).collect()
 }
 
-fn machine_lines(printer: Printer, remark: impl Fn(usize) -> Option<&'static str>) -> Vec<Line> {
+/// `about` gives the links of an instruction and a remark, by its index.
+fn machine_lines(
+    printer: Printer,
+    owner: impl Fn(&VReg) -> u32,
+    about: impl Fn(usize) -> (Links, String),
+) -> Vec<Line> {
     let (func, mut lines) = (printer.func, Vec::new());
     for &block in &func.order {
         let params: Vec<_> = func.params_of(block).iter().map(ToString::to_string).collect();
-        lines.push((NO_ORIGIN, format!("{block}({}):", params.join(", "))));
+        let links = Links { uses: func.params_of(block).iter().map(&owner).collect(), ..Links::NONE };
+        lines.push((links, format!("<b>{block}</b>({}):", params.join(", "))));
         for (inst, index) in func.insts_of(block).iter().zip(func.blocks[block].insts.start as usize..) {
-            let remark = remark(index).map(|remark| format!("  ; {remark}")).unwrap_or_default();
-            lines.push((inst.origin, format!("  {}{remark}", printer.inst(inst))));
+            let (links, remark) = about(index);
+            lines.push((links, format!("  {remark}{}", escape(&printer.inst(inst)))));
         }
     }
     lines
 }
 
-/// The part of the page that is about one function, while that is being compiled.
-#[derive(Default)]
-pub struct Explanation {
-    columns: String,
-    panels: String,
-    /// The instructions as they are emitted, with their own origins.
-    last: Vec<Inst>,
-}
-
 impl Explanation {
-    /// Notes a function that has just been allocated.
-    pub fn allocated(&mut self, module: &Module, ir: &ir::Function, [before, after]: [Printer; 2], by: &Allocator) {
-        self.columns += &column("IR", &llvm::function_lines(module, ir, NO_ORIGIN));
-        self.columns += &column("Selected", &machine_lines(before, |_| None));
-        let events = chart::events(before.func, after.func, by);
-        self.columns += &column("Allocated", &machine_lines(after, |index| events[index]));
-        self.panels += &chart::draw(before.func, after.func, by, &events);
+    /// Notes a function that has just been allocated, and has it traced.
+    pub fn allocated(&mut self, stages: Stages, func: &mut mir::Function) {
+        let (before, owners, intervals) = (stages.unallocated, values::owners(stages), stages.allocator.intervals());
+        let homes = intervals.iter().map(|&(value, place, _)| (value, place)).collect();
+        let events = values::events(stages, func, &homes);
+        intervals.iter().for_each(|&(value, place, _)| self.held.entry(place).or_default().push(owners[value]));
+        self.held.values_mut().for_each(Vec::dedup);
+        let selected = |index: usize| {
+            let read = |operand: &Operand| match *operand {
+                Operand::Virtual(value, Role::Use | Role::LateUse, _) => Some(owners[value]),
+                _ => None,
+            };
+            let inst = &before.insts[index];
+            Links { origin: inst.origin, uses: before.operands_of(inst).iter().filter_map(read).collect() }
+        };
+        for (source, event) in stages.allocator.sources().iter().zip(&events) {
+            let carried = event.and_then(|event| event.value).map_or(Links::NONE, |value| Links::to(owners[value]));
+            self.links.push(source.map_or(carried, |source| selected(source as usize)));
+        }
+
+        let name_of = |id| stages.module.global(id).name.to_string();
+        let lines = |func, about: &dyn Fn(usize) -> _| {
+            machine_lines(Printer { func, name_of: &name_of }, |&it| owners[it], about)
+        };
+        let remark =
+            |index: usize| events[index].map(|it| CHANGE_NAMES[it.change as usize]).map(|it| html::chip(it, it));
+        let allocated = lines(func, &|index| (self.links[index].clone(), remark(index).unwrap_or_default()));
+        self.stages = html::pane("ir", "IR", "", &html::listing(&ir_lines(stages)))
+            + &html::pane(
+                "selected",
+                "Selected",
+                "",
+                &html::listing(&lines(before, &|it| (selected(it), String::new()))),
+            )
+            + &html::pane("allocated", "Allocated", "", &html::listing(&allocated));
+        self.chart = chart::draw(stages, func, &intervals, &events, &owners);
+        func.trace_by_index();
     }
 
-    /// Notes a function that is about to be emitted, and has it traced.
+    /// Notes a function that is about to be emitted.
     pub fn framed(&mut self, func: &mut mir::Function) {
         self.last.clone_from(&func.insts);
-        func.insts.iter_mut().zip(0..).for_each(|(inst, index)| inst.origin = index);
-        func.is_traced = true;
+        func.trace_by_index();
     }
 
-    pub fn finish(self, name: &str, printer: Printer, frame: &Frame, compiled: &CompiledFunction) -> String {
-        let ends = compiled.trace.iter().skip(1).map(|traced| traced.offset as usize).chain([compiled.code.len()]);
-        let (mut code, mut records) = (Vec::new(), Vec::new());
-        for (traced, end) in compiled.trace.iter().zip(ends).filter(|(traced, end)| *end > traced.offset as usize) {
-            let (inst, bytes) = (&self.last[traced.origin as usize], &compiled.code[traced.offset as usize..end]);
-            let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-            code.push((
-                inst.origin,
-                format!("{:4x}  {hex:16} {}", traced.offset, printer.func.target[inst.opcode].name),
-            ));
-            records.extend(record(printer, inst).map(|text| (inst.origin, text)));
+    pub fn finish(mut self, name: &str, func: &mir::Function, frame: &Frame, compiled: &CompiledFunction) -> String {
+        let code = html::pane("code", "Bytes and assembly", "", &html::listing(&self.code_lines(compiled)));
+        for inst in &mut self.last {
+            inst.origin = self.links.get(inst.origin as usize).map_or(NO_ORIGIN, |links| links.origin);
         }
-        let text = compiled.assembly.iter().flat_map(|assembly| assembly.text.lines());
-        let text: Vec<Line> = text.map(|line| (NO_ORIGIN, line.to_owned())).collect();
-        let stages = self.columns + &column("Bytes", &code) + &column("Assembly", &text);
-        let tables = draw_frame(printer.func, frame) + &column("Safepoints and stack maps", &records);
-        let (name, size, panels) = (escape(name), compiled.code.len(), self.panels);
+        let pictures = frame::draw_frame(func, frame, &self.held) + &frame::draw_records(func, &self.last, compiled);
+        let (name, size, Explanation { stages, chart, .. }) = (escape(name), compiled.code.len(), self);
         format!(
-            "<details><summary><code>{name}</code> {size} bytes</summary>\
-             <div class=row>{stages}</div><div class='row low'>{panels}{tables}</div></details>\n"
+            "<details><summary><code>{name}</code> {size} bytes <output>Click a value to follow it.</output></summary>\
+             <div class=row>{stages}{code}</div><div class='row low'>{chart}{pictures}</div></details>\n"
         )
     }
-}
 
-/// An instruction that has a stack map record, with its roots.
-fn record(printer: Printer, inst: &Inst) -> Option<String> {
-    let (func, site) = (printer.func, &printer.func.sites[inst.site.expand()?]);
-    let roots =
-        func.roots.iter().filter(|root| site.is_safepoint() && root.safepoints.contains(&site.safepoint_number));
-    let roots: Vec<_> = roots.filter_map(|root| Some(place_name(func, Place::of(root.location)?))).collect();
-    let roots = if roots.is_empty() { "none".to_owned() } else { roots.join(", ") };
-    Some(format!("id {}, roots: {roots}\n  {}", site.record.as_ref()?.id, printer.inst(inst)))
-}
-
-/// The frame from the top down: the saved registers, and then the slots.
-fn draw_frame(func: &mir::Function, frame: &Frame) -> String {
-    let mut slots: Vec<_> = func.slots.iter().map(|(slot, info)| (frame.address_of(slot), slot, info)).collect();
-    slots.sort_by_key(|(address, ..)| (address.base, -address.offset));
-    let mut html = format!("<div class='column frame'><h3>Frame: {} bytes</h3><div class=lines>", frame.shape.depth);
-    for save in &frame.saves {
-        let _ = write!(html, "<p class=saved>saved {}</p>", func.target[save.register].name);
+    /// Each instruction's offset, bytes and text.
+    fn code_lines(&self, compiled: &CompiledFunction) -> Vec<Line> {
+        let Some(assembly) = &compiled.assembly else { return Vec::new() };
+        let starts = compiled.trace.iter().zip(&assembly.starts).map(|(it, &text)| (it.offset as usize, text as usize));
+        let ends = starts.clone().skip(1).chain([(compiled.code.len(), assembly.text.len())]);
+        let mut lines = Vec::new();
+        for ((traced, (offset, start)), (next_offset, end)) in compiled.trace.iter().zip(starts).zip(ends) {
+            let is_shown = |line: &&str| !line.starts_with("\t.cfi_");
+            let text: Vec<_> = assembly.text[start..end].lines().filter(is_shown).collect();
+            let hex: String = compiled.code[offset..next_offset].iter().map(|byte| format!("{byte:02x}")).collect();
+            let offset = if hex.is_empty() { String::new() } else { format!("{offset:x}") };
+            let links =
+                self.links.get(self.last[traced.origin as usize].origin as usize).cloned().unwrap_or(Links::NONE);
+            let markup = format!("<i>{offset}</i><b>{hex}</b><span>{}</span>", escape(&text.join("\n")));
+            lines.extend((!text.is_empty()).then_some((links, markup)));
+        }
+        lines
     }
-    for (address, slot, info) in slots {
-        let kind = if info.place == mir::SlotPlace::Spill { "spill" } else { "object" };
-        let (base, offset) = (func.target[address.base].name, address.offset);
-        let _ = write!(html, "<p class={kind}>{base}{offset:+} {slot}: {kind}, {} bytes</p>", info.size);
-    }
-    html + "</div></div>"
-}
-
-/// The whole page, around what [`Explanation::finish`] gave for each function.
-pub fn page(title: &str, functions: &str) -> String {
-    let (title, style, script) = (escape(title), include_str!("page.css"), include_str!("page.js"));
-    format!(
-        "<!doctype html>\n<html lang=en><meta charset=utf-8><title>{title}</title><style>{style}</style>\n\
-         <h1>{title}</h1><p>Click an instruction or an interval to follow it through the stages.</p>\n\
-         {functions}<script>{script}</script></html>\n"
-    )
 }

@@ -54,6 +54,7 @@ pub struct Function {
     /// Its `DISubprogram`, if it has debug information.
     pub subprogram: Option<MetadataId>,
     pub debug_records: Vec<DebugRecord>,
+    pub debug_lists: Vec<DebugValue>,
     /// Whether safepoints have been found and references are to be tracked.
     pub is_managed: bool,
     pub stack_roots: Vec<StackRoot>,
@@ -75,6 +76,7 @@ impl Default for Function {
             labels: Vec::new(),
             subprogram: None,
             debug_records: Vec::new(),
+            debug_lists: Vec::new(),
             is_managed: false,
             stack_roots: Vec::new(),
             values: Values::default(),
@@ -111,6 +113,7 @@ impl Function {
         self.labels.clear();
         self.subprogram = None;
         self.debug_records.clear();
+        self.debug_lists.clear();
         self.is_managed = false;
         self.stack_roots.clear();
         self.values.clear();
@@ -410,12 +413,19 @@ impl Function {
             return;
         }
         self.resolve_pool(0..self.pool.len());
-        for index in 0..self.debug_records.len() {
-            if let DebugValue::Local(value) = self.debug_records[index].value {
-                self.debug_records[index].value = DebugValue::Local(self.resolve(value));
+        self.replace_debug_values(|func, value| DebugValue::Local(func.resolve(value)));
+        self.replacements.clear();
+    }
+
+    /// Puts something else in place of each instruction or parameter that a debug record names.
+    pub fn replace_debug_values(&mut self, replacement: impl Fn(&mut Function, Value) -> DebugValue) {
+        let (mut records, mut lists) = (std::mem::take(&mut self.debug_records), std::mem::take(&mut self.debug_lists));
+        for named in records.iter_mut().map(|record| &mut record.value).chain(&mut lists) {
+            if let DebugValue::Local(value) = *named {
+                *named = replacement(self, value);
             }
         }
-        self.replacements.clear();
+        (self.debug_records, self.debug_lists) = (records, lists);
     }
 
     #[inline]

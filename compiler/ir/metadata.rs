@@ -38,6 +38,8 @@ keyword_enum! {
         Subrange = b"DISubrange",
         Enumerator = b"DIEnumerator",
         TemplateType = b"DITemplateTypeParameter",
+        TemplateValue = b"DITemplateValueParameter",
+        Import = b"DIImportedEntity",
         LocalVariable = b"DILocalVariable",
         GlobalVariable = b"DIGlobalVariable",
         GlobalExpression = b"DIGlobalVariableExpression",
@@ -52,12 +54,15 @@ keyword_enum! {
         Arg = b"arg",
         BaseType = b"baseType",
         Column = b"column",
+        ContainingType = b"containingType",
         Count = b"count",
         Declaration = b"declaration",
         Directory = b"directory",
+        Discriminator = b"discriminator",
         Elements = b"elements",
         EmissionKind = b"emissionKind",
         Encoding = b"encoding",
+        Entity = b"entity",
         Enums = b"enums",
         ExportSymbols = b"exportSymbols",
         Expression = b"expr",
@@ -66,6 +71,7 @@ keyword_enum! {
         Filename = b"filename",
         Flags = b"flags",
         Globals = b"globals",
+        Imports = b"imports",
         InlinedAt = b"inlinedAt",
         IsLocal = b"isLocal",
         IsUnsigned = b"isUnsigned",
@@ -89,12 +95,17 @@ keyword_enum! {
         Unit = b"unit",
         Value = b"value",
         Variable = b"var",
+        VirtualIndex = b"virtualIndex",
+        VtableHolder = b"vtableHolder",
     }
 }
 
 /// LLVM's numbers for what DWARF has no name for.
 pub mod codes {
     // Bits of `flags`.
+    pub const PRIVATE: u64 = 1;
+    pub const PROTECTED: u64 = 2;
+    pub const PUBLIC: u64 = 3;
     pub const DECLARATION: u64 = 1 << 2;
     pub const VIRTUAL: u64 = 1 << 5;
     pub const ARTIFICIAL: u64 = 1 << 6;
@@ -102,16 +113,22 @@ pub mod codes {
     pub const VECTOR: u64 = 1 << 11;
     pub const STATIC_MEMBER: u64 = 1 << 12;
     pub const BIT_FIELD: u64 = 1 << 19;
+    pub const PASSED_BY_REFERENCE: u64 = 1 << 23;
     pub const ENUM_CLASS: u64 = 1 << 24;
+    pub const CALLS_DESCRIBED: u64 = 1 << 29;
     // Bits of `spFlags`.
+    pub const VIRTUAL_METHOD: u64 = 1;
+    pub const PURE_VIRTUAL_METHOD: u64 = 2;
     pub const LOCAL_TO_UNIT: u64 = 1 << 2;
     pub const DEFINITION: u64 = 1 << 3;
+    pub const MAIN: u64 = 1 << 8;
     // Values of `emissionKind`. Zero asks for nothing.
     pub const FULL_DEBUG: u64 = 1;
     pub const LINE_TABLES_ONLY: u64 = 2;
     // Operations of expressions.
     pub const FRAGMENT: u64 = 0x1000;
     pub const CONVERT: u64 = 0x1001;
+    pub const ARGUMENT: u64 = 0x1005;
 }
 
 /// What a field holds.
@@ -127,7 +144,7 @@ pub enum Content {
 #[derive(Clone, Debug)]
 pub struct MetadataNode {
     pub kind: NodeKind,
-    pub fields: SmallVec<[(Field, Content); 12]>,
+    pub fields: SmallVec<[(Field, Content); 14]>,
 }
 
 impl MetadataNode {

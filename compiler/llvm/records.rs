@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{DebugRecord, DebugRecordKind, DebugValue, Function, MetadataId, Value, Values};
+use crate::ir::{
+    Block, DebugLocation, DebugRecord, DebugRecordKind, DebugValue, Function, MetadataId, Opcode, Value, Values,
+};
 
 /// A record's value, as a reader first sees it.
 #[derive(Clone, Copy)]
@@ -31,7 +33,8 @@ pub struct Unresolved {
     pub value: Named,
     pub variable: MetadataId,
     pub expression: MetadataId,
-    pub location: MetadataId,
+    /// A call to `llvm.dbg.*` gets it afterwards.
+    pub location: Option<DebugLocation>,
     pub assignment: Option<Assignment>,
 }
 
@@ -40,16 +43,29 @@ pub struct Records {
     pub list: Vec<Unresolved>,
     /// The instruction that each precedes, as far as those have been read.
     anchors: Vec<Value>,
-    /// The instructions that have a `!DIAssignID`.
-    pub stores: FxHashMap<Value, MetadataId>,
+    /// The members of all argument lists.
+    pub listed: Vec<Named>,
+    /// The instructions that have a `!DIAssignID`, in order.
+    pub stores: Vec<(Value, MetadataId)>,
     /// Where the records' constants are parsed to.
     pub constants: Values,
 }
 
 impl Records {
     pub fn clear(&mut self) {
-        if !self.list.is_empty() || !self.stores.is_empty() {
-            *self = Records::default();
+        if !self.list.is_empty() {
+            self.constants = Values::default();
+        }
+        self.list.clear();
+        self.anchors.clear();
+        self.listed.clear();
+        self.stores.clear();
+    }
+
+    /// Gives the location of a call that has been dropped to the record that it stood for, if any.
+    pub fn locate_call(&mut self, location: DebugLocation) {
+        if let Some(record) = self.list.last_mut() {
+            record.location.get_or_insert(location);
         }
     }
 
@@ -63,24 +79,41 @@ impl Records {
 
     /// Gives the function its records.
     pub fn resolve(&self, func: &mut Function, mut find: impl FnMut(u64) -> DebugValue) {
+        let mut value_of = |named| match named {
+            Named::Known(value) => value,
+            Named::Later(number) => find(number),
+        };
+        let mut stores = FxHashMap::<(MetadataId, Option<Block>), Value>::default();
+        for &(inst, id) in &self.stores {
+            stores.entry((id, func.block_of(inst).filter(|_| func.opcode(inst) != Opcode::Alloca))).or_insert(inst);
+        }
+        func.debug_lists.extend(self.listed.iter().map(|&named| value_of(named)));
         for (record, &before) in self.list.iter().zip(&self.anchors) {
-            let Unresolved { variable, expression, location, .. } = *record;
-            // Memory holds the variable only if the store has been neither removed nor moved.
-            let store = func.previous_inst(before).and_then(|store| self.stores.get(&store));
-            let (kind, named) = match record.assignment.filter(|assignment| store == Some(&assignment.id)) {
+            let Unresolved { variable, expression, location: Some(location), .. } = *record else { continue };
+            // Memory holds a new variable, and one whose store has been neither removed nor put off.
+            let is_earlier = |&store: &Value| store < before || func.previous_inst(before) == Some(store);
+            let is_stored = |it: &Assignment| {
+                stores.contains_key(&(it.id, None))
+                    || stores.get(&(it.id, func.block_of(before))).is_some_and(is_earlier)
+            };
+            let (kind, named) = match record.assignment.filter(is_stored) {
                 Some(assignment) => (DebugRecordKind::Stored(assignment.expression), assignment.address),
                 None => (record.kind, record.value),
             };
-            let value = match named {
-                Named::Known(value) => value,
-                Named::Later(number) => find(number),
-            };
-            func.debug_records.push(DebugRecord { kind, before, value, variable, expression, location });
+            let value = value_of(named);
+            func.debug_records.push(DebugRecord { kind, before, value, variable, expression, location, piece: None });
         }
     }
 }
 
-/// What a debugger can be told of a constant.
-pub fn constant_value(values: &Values, constant: Value) -> DebugValue {
-    values.constant_bits(constant).map_or(DebugValue::Unknown, DebugValue::Bits)
+/// For the end of the name of a record or an intrinsic: its kind, and whether it has an [`Assignment`].
+pub fn kind_named(name: &[u8]) -> Option<(DebugRecordKind, bool)> {
+    match name {
+        b"value" | b"assign" => Some((DebugRecordKind::Value, name == b"assign")),
+        b"declare" => Some((DebugRecordKind::Declare, false)),
+        _ => None,
+    }
 }
+
+/// What the names of the intrinsics start with that stood for records up to LLVM 18.
+pub const INTRINSIC_PREFIX: &str = "llvm.dbg.";

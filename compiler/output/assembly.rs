@@ -228,6 +228,10 @@ impl Printer<'_> {
         let facts = &self.object.target.facts;
         let (size, origin) = match field.form {
             Form::Distance { size, origin } => (size, format!("-{}", symbol_name(self.object, origin))),
+            Form::Fixup(fixup) if Some(fixup) == facts.thread_offset64 => {
+                let offset = self.object.target[fixup].asm.replace("$sym", &self.sum(field.symbol, 0));
+                return writeln!(self.out, "\t.quad\t{offset}{:+}", field.addend).map(|()| 8);
+            }
             Form::Fixup(fixup) => {
                 let is_wide = fixup == facts.absolute64 || Some(fixup) == facts.relative64;
                 let is_relative = fixup == facts.relative32 || Some(fixup) == facts.relative64;

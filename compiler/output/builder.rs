@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::model::*;
 use super::stackmaps::StackMapTables;
 use super::unwind::UnwindTables;
-use crate::debug::Dwarf;
-use crate::emit::assemble_instruction;
+use crate::debug::{Dwarf, DwarfOptions};
+use crate::emit::{Assembly, assemble_instruction};
 use crate::error::{Error, Result};
 use crate::ir::{Align, BlockLabel, ComdatId, GlobalId, Module};
 use crate::mir::PoolConstant;
@@ -34,6 +34,8 @@ pub struct OutputOptions {
     pub stack_map_format: StackMapFormat,
     /// The object will be printed as assembly text, so every function comes with its own.
     pub assembly: bool,
+    /// A linker will lay out the thread-local variables.
+    pub is_for_linker: bool,
 }
 
 /// Collects a module's definitions. The result depends only on the order of the calls.
@@ -58,6 +60,8 @@ pub struct Builder<'m> {
     pub(super) stack_maps: StackMapTables,
     pub(super) unwind: UnwindTables,
     pub(super) dwarf: Option<Dwarf<'m>>,
+    /// For assembly text: the labels of each function that has debug information, by the start of its code.
+    pub(super) debug_labels: FxHashMap<SymbolId, Assembly>,
 }
 
 impl<'m> Builder<'m> {
@@ -70,6 +74,7 @@ impl<'m> Builder<'m> {
             symbols: PrimaryMap::with_capacity(2 * module.global_count()),
             groups: PrimaryMap::new(),
         };
+        let locates_thread_locals = options.is_for_linker && target.facts.thread_offset64.is_some();
         let mut builder = Builder {
             module,
             options,
@@ -86,7 +91,8 @@ impl<'m> Builder<'m> {
             symbol_attributes: Vec::new(),
             stack_maps: StackMapTables::default(),
             unwind: UnwindTables::default(),
-            dwarf: if options.assembly { None } else { Dwarf::new(module) },
+            dwarf: Dwarf::new(module, DwarfOptions { for_assembler: options.assembly, locates_thread_locals }),
+            debug_labels: FxHashMap::default(),
         };
         let text = builder.section(SectionHeader::loaded(".text", elf::SHF_EXECINSTR));
         if !options.assembly && !module.asm.is_empty() {

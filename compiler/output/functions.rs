@@ -57,9 +57,7 @@ impl<'m> Builder<'m> {
             }
             None => self.add_unwind_entry(&function, exceptions)?,
         }
-        if let (Some(dwarf), Some(info)) = (&mut self.dwarf, &compiled.debug) {
-            dwarf.add_function(info, start.as_u32());
-        }
+        self.add_debug_info(&function);
         self.add_stack_maps(&function)
     }
 

@@ -11,7 +11,7 @@ mod observe;
 
 use self::capabilities::Capabilities;
 pub use self::conventions::define_convention;
-pub use self::observe::Selected;
+pub use self::observe::{Term, Terms};
 use crate::analysis::ControlFlow;
 use crate::error::{Error, Result};
 use crate::ir::{self, Module, Value};

@@ -38,6 +38,8 @@ pub struct TargetFacts {
     pub absolute32: FixupId,
     pub relative32: FixupId,
     pub relative64: Option<FixupId>,
+    pub thread_offset64: Option<FixupId>,
+    pub thread_offset_bias: i32,
 }
 
 pub struct BuildAttributes {

@@ -1,9 +1,28 @@
 //! Keeps debug records true while passes remove what they name.
 
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{DebugValue, Function, Opcode, Value};
+use crate::ir::{DebugRecord, DebugRecordKind, DebugValue, Function, Opcode, Value};
+
+/// The pieces of allocas that have been cut up: each one's own alloca, first byte and end.
+pub type Cuts = FxHashMap<Value, Vec<(Value, u64, u64)>>;
+
+/// Replaces the declaration of a variable in an alloca that has been cut up by one for each piece.
+pub fn follow_cuts(func: &mut Function, cuts: &Cuts) {
+    let mut added = Vec::new();
+    func.debug_records.retain(|record| {
+        let (DebugRecordKind::Declare, DebugValue::Local(alloca)) = (record.kind, record.value) else { return true };
+        let Some(pieces) = cuts.get(&alloca) else { return true };
+        let base = u64::from(record.piece.map_or(0, |piece| piece.0));
+        added.extend(pieces.iter().filter_map(|&(own, start, end)| {
+            let piece = Some((u32::try_from(base + start).ok()?, u32::try_from(base + end).ok()?));
+            Some(DebugRecord { value: DebugValue::Local(own), piece, ..*record })
+        }));
+        false
+    });
+    func.debug_records.append(&mut added);
+}
 
 /// Moves each record whose instruction is gone to the next that is left, and forgets values that are gone.
 ///
@@ -22,14 +41,13 @@ pub fn repair(func: &mut Function) {
             Some(before) => record.before = before,
             None => _ = lost.insert(record.variable),
         }
-        if let DebugValue::Local(value) = record.value
-            && !(func.block_of(value).is_some() || func.opcode(value) == Opcode::Arg || func.is_constant(value))
-        {
-            record.value = DebugValue::Unknown;
-        }
     }
     records.retain(|record| !lost.contains(&record.variable));
     func.debug_records = records;
+    func.replace_debug_values(|func, value| {
+        let exists = func.block_of(value).is_some() || func.opcode(value) == Opcode::Arg || func.is_constant(value);
+        if exists { DebugValue::Local(value) } else { DebugValue::Unknown }
+    });
 }
 
 /// The first instruction that is still in a block, along the links that removed ones keep. `known` has earlier answers.

@@ -97,7 +97,7 @@ impl Promotion<'_> {
     /// Gives a variable a new value. A debugger shows it from `before` on, if that is given.
     fn assign(&mut self, variable: Variable, value: Value, before: Option<Value>) {
         self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
-        let (kind, value) = (DebugRecordKind::Value, DebugValue::Local(value));
+        let (kind, value) = (DebugRecordKind::Promoted, DebugValue::Local(value));
         let records =
             self.declarations.of(variable).filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
         self.func.debug_records.extend(records);

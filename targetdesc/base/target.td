@@ -57,4 +57,6 @@ class Target<string triple, list<string> names> {
   Fixup Absolute32;
   Fixup Relative32;
   Fixup Relative64 = ?;
+  Fixup ThreadOffset64 = ?;         // For debuggers: where a thread-local variable is in its module's block,
+  int ThreadOffsetBias = 0;         // less this.
 }

@@ -40,4 +40,5 @@ let RefersTo = known_to_linker in {
   def got_tlsgd_high : High<82, "$sym@got@tlsgd", toc_pointer>;
   def got_tlsgd_low : LowHalf<80, "$sym@got@tlsgd", toc_pointer>;
   def tlsgd_marker : Fixup<107, "$sym@tlsgd", absolute>;
+  let Bytes = 8 in def dtprel64 : Fixup<78, "$sym@dtprel", absolute>;
 }

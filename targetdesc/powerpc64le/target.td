@@ -52,4 +52,6 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
   let Absolute32 = addr32;
   let Relative32 = rel32;
   let Relative64 = rel64;
+  let ThreadOffset64 = dtprel64;
+  let ThreadOffsetBias = 0x8000;
 }

@@ -20,6 +20,7 @@ let RefersTo = known_to_linker in {
   def tlsgd : Rel32<19, "$sym@TLSGD">;
   def gottpoff : Rel32<22, "$sym@GOTTPOFF">;
   def tpoff : Fixup<23, "$sym@TPOFF", absolute>;
+  let Bytes = 8 in def dtpoff64 : Fixup<17, "$sym@DTPOFF", absolute>;
 }
 def abs32 : Fixup<10, "$sym", absolute, uimm32.Fits>;
 def data_pc32 : Fixup<2, "$sym", inst_start, simm32.Fits, pc32.Patch>;

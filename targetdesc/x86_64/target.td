@@ -52,4 +52,5 @@ def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Absolute32 = abs32;
   let Relative32 = data_pc32;
   let Relative64 = data_pc64;
+  let ThreadOffset64 = dtpoff64;
 }

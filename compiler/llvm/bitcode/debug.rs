@@ -1,20 +1,28 @@
 //! Decodes debug metadata and debug records. The id of a node or a string is its number.
 
+use smallvec::SmallVec;
+
 use super::Tables;
 use super::bitstream::Record;
 use super::fields::{Fields, signed};
 use super::metadata::{DISTINCT_NODE, Metadata, NODE, VALUE};
-use crate::ir::{Content, DebugLocation, DebugRecordKind, Field, MetadataId, MetadataNode, NodeKind, SourcePosition};
+use crate::ir::{
+    Content, DebugLocation, DebugRecordKind, DebugValue, Field, MetadataId, MetadataNode, NodeKind, SourcePosition,
+};
 use crate::llvm::records::{Assignment, Named, Unresolved};
 
 const LOCATION: u64 = 7;
 const ENUMERATOR: u64 = 14;
 const NAMESPACE: u64 = 24;
 const EXPRESSION: u64 = 29;
+const ARGUMENT_LIST: u64 = 46;
 
 const DECLARE_RECORD: u64 = 62;
 const ASSIGN_RECORD: u64 = 63;
 const SIMPLE_RECORD: u64 = 64;
+
+/// A longer list is ignored. Many records may share one, and each gets a copy.
+const MOST_LISTED: usize = 16;
 
 /// How a field is encoded.
 #[derive(Clone, Copy)]
@@ -44,22 +52,25 @@ fn layout(code: u64) -> Option<(NodeKind, Layout)> {
         ]),
         18 => (NodeKind::CompositeType, &[
             (1, Tag, Plain), (2, Name, Link), (3, File, Link), (4, Line, Plain), (5, Scope, Link), (6, BaseType, Link),
-            (7, Size, LinkIf(4)), (10, Flags, Plain), (11, Elements, Link), (14, TemplateParams, Link),
+            (7, Size, LinkIf(4)), (10, Flags, Plain), (11, Elements, Link), (13, VtableHolder, Link),
+            (14, TemplateParams, Link), (16, Discriminator, Link),
         ]),
         19 => (NodeKind::SubroutineType, &[(2, Types, Link)]),
         20 => (NodeKind::Unit, &[
             (1, Language, Plain), (2, File, Link), (3, Producer, Link), (8, EmissionKind, Plain), (9, Enums, Link),
-            (10, RetainedTypes, Link), (12, Globals, Link),
+            (10, RetainedTypes, Link), (12, Globals, Link), (13, Imports, Link),
         ]),
         21 => (NodeKind::Subprogram, &[
             (1, Scope, Link), (2, Name, Link), (3, LinkageName, Link), (4, File, Link), (5, Line, Plain),
-            (6, Type, Link), (7, ScopeLine, Plain), (9, SubprogramFlags, Plain), (11, Flags, Plain), (12, Unit, Link),
-            (14, Declaration, Link), (15, RetainedNodes, Link),
+            (6, Type, Link), (7, ScopeLine, Plain), (8, ContainingType, Link), (9, SubprogramFlags, Plain),
+            (10, VirtualIndex, Plain), (11, Flags, Plain), (12, Unit, Link), (14, Declaration, Link),
+            (15, RetainedNodes, Link),
         ]),
         22 => (NodeKind::Block, &[(1, Scope, Link), (2, File, Link)]),
         23 => (NodeKind::BlockFile, &[(1, Scope, Link), (2, File, Link)]),
         NAMESPACE => (NodeKind::Namespace, &[(1, Scope, Link), (2, Name, Link)]),
         25 => (NodeKind::TemplateType, &[(1, Name, Link), (2, Type, Link)]),
+        26 => (NodeKind::TemplateValue, &[(2, Name, Link), (3, Type, Link), (5, Value, Link)]),
         27 => (NodeKind::GlobalVariable, &[
             (1, Scope, Link), (2, Name, Link), (3, LinkageName, Link), (4, File, Link), (5, Line, Plain),
             (6, Type, Link), (7, IsLocal, Plain), (9, Declaration, Link),
@@ -67,6 +78,9 @@ fn layout(code: u64) -> Option<(NodeKind, Layout)> {
         28 => (NodeKind::LocalVariable, &[
             (1, Scope, Link), (2, Name, Link), (3, File, Link), (4, Line, Plain), (5, Type, Link), (6, Arg, Plain),
             (7, Flags, Plain),
+        ]),
+        31 => (NodeKind::Import, &[
+            (1, Tag, Plain), (2, Scope, Link), (3, Entity, Link), (4, Line, Plain), (5, Name, Link), (6, File, Link),
         ]),
         37 => (NodeKind::GlobalExpression, &[(1, Variable, Link), (2, Expression, Link)]),
         NODE | DISTINCT_NODE => (NodeKind::Tuple, &[]),
@@ -112,19 +126,30 @@ impl Numbering {
     /// Decodes a debug record that comes before the value numbered `next_value`. `value_in` looks into a node.
     pub fn record(self, record: &Record, next_value: u64, mut value_in: impl FnMut(u64) -> Named) -> Unresolved {
         let [location, variable, expression, value, id, address_expression, address] = Fields(&record.fields).array();
-        let is_simple = record.code == SIMPLE_RECORD;
-        Unresolved {
-            kind: if record.code == DECLARE_RECORD { DebugRecordKind::Declare } else { DebugRecordKind::Value },
-            value: if is_simple { Named::Later(next_value.wrapping_sub(value)) } else { value_in(value) },
-            variable: self.id(variable),
-            expression: self.id(expression),
-            location: self.id(location),
-            assignment: (record.code == ASSIGN_RECORD).then(|| Assignment {
-                id: self.id(id),
-                address: value_in(address),
-                expression: self.id(address_expression),
-            }),
-        }
+        let kind = if record.code == DECLARE_RECORD { DebugRecordKind::Declare } else { DebugRecordKind::Value };
+        let value =
+            if record.code == SIMPLE_RECORD { Named::Later(next_value.wrapping_sub(value)) } else { value_in(value) };
+        let assignment =
+            (record.code == ASSIGN_RECORD).then(|| self.assignment(id, value_in(address), address_expression));
+        let location = Some(DebugLocation::Node(self.id(location)));
+        Unresolved { kind, value, variable: self.id(variable), expression: self.id(expression), location, assignment }
+    }
+
+    /// The same for the nodes that a call to `llvm.dbg.*` passes.
+    pub fn call(
+        self,
+        (kind, assigns): (DebugRecordKind, bool),
+        nodes: [u64; 6],
+        mut value_in: impl FnMut(u64) -> Named,
+    ) -> Unresolved {
+        let [value, variable, expression, id, address, address_expression] = nodes;
+        let assignment = assigns.then(|| self.assignment(id, value_in(address), address_expression));
+        let (variable, expression) = (self.id(variable), self.id(expression));
+        Unresolved { kind, value: value_in(value), variable, expression, location: None, assignment }
+    }
+
+    fn assignment(self, id: u64, address: Named, expression: u64) -> Assignment {
+        Assignment { id: self.id(id), address, expression: self.id(expression) }
     }
 }
 
@@ -158,8 +183,19 @@ impl Metadata<'_> {
         Some(node)
     }
 
-    /// The value that a node wraps.
-    pub fn wrapped_value(&self, number: u64, record: &mut Record) -> Named {
+    /// The value that a node wraps, or the list of them that it is, whose members go to `listed`.
+    pub fn debug_value(&self, number: u64, record: &mut Record, listed: &mut Vec<Named>) -> Named {
+        record.code = VALUE;
+        let single = self.wrapped_value(number, record);
+        if record.code != ARGUMENT_LIST || record.fields.len() > MOST_LISTED {
+            return single;
+        }
+        let (start, members) = (listed.len() as u32, SmallVec::<[u64; MOST_LISTED]>::from_slice(&record.fields));
+        listed.extend(members.iter().map(|&member| self.wrapped_value(member, record)));
+        Named::Known(DebugValue::List(start, listed.len() as u32))
+    }
+
+    fn wrapped_value(&self, number: u64, record: &mut Record) -> Named {
         match (self.decode(number, record), record.code, &record.fields[..]) {
             (Ok(true), VALUE, &[_, value]) => Named::Later(value),
             _ => Named::UNKNOWN,

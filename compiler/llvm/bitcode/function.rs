@@ -15,7 +15,7 @@ use crate::error::{Result, Span};
 use crate::ir::{Block, BlockLabel, DebugValue, Function, GlobalId, Module, Type, Value};
 use crate::llvm::body::{Body, Buffers, Inst};
 use crate::llvm::constants::Constants;
-use crate::llvm::records::constant_value;
+use crate::llvm::records::{INTRINSIC_PREFIX, Named, Unresolved, kind_named};
 
 const DECLARE_BLOCKS: u64 = 1;
 const DEBUG_LOCATION_AGAIN: u64 = 33;
@@ -37,6 +37,8 @@ pub struct Locals {
     insts: Vec<(u64, Value)>,
     /// The records of the bundles of the next call, each after its length.
     pub bundles: Vec<u64>,
+    /// A buffer for the nodes that debug records name.
+    node: Record,
 }
 
 thread_local! {
@@ -108,8 +110,10 @@ impl BodyDecoder<'_> {
                 DECLARE_BLOCKS => (0..Fields(&record.fields).optional()).for_each(|_| _ = self.body.func.add_block()),
                 DEBUG_LOCATION | DEBUG_LOCATION_AGAIN => {
                     location = if record.code == DEBUG_LOCATION { self.numbering.location(fields) } else { location };
-                    if let (Some(inst), Some(location)) = (last, location) {
-                        self.body.func.set_debug_location(inst, location);
+                    match (last, location) {
+                        (Some(inst), Some(location)) => self.body.func.set_debug_location(inst, location),
+                        (None, Some(location)) => self.body.buffers.records.locate_call(location),
+                        (_, None) => {}
                     }
                 }
                 OPERAND_BUNDLE => self.locals.bundles.extend([fields.0.len() as u64].iter().chain(fields.0)),
@@ -129,12 +133,29 @@ impl BodyDecoder<'_> {
 
     /// A record follows the instruction that it precedes in text. If that has been dropped, it gets the next.
     fn debug_record(&mut self, record: &Record, inst: Option<Value>) -> Result<()> {
-        let (numbering, next_value, mut node) = (self.numbering, self.next_value as u64, Record::default());
-        let metadata = self.metadata()?;
-        let decoded = numbering.record(record, next_value, |number| metadata.wrapped_value(number, &mut node));
-        let records = &mut self.body.buffers.records;
-        records.list.push(decoded);
-        inst.inspect(|&inst| records.anchor(inst));
+        let next_value = self.next_value as u64;
+        self.add_debug_record(|numbering, value_in| numbering.record(record, next_value, value_in))?;
+        inst.inspect(|&inst| self.body.buffers.records.anchor(inst));
+        Ok(())
+    }
+
+    /// Makes a record of the call at hand, if it stands for one, given the nodes that it passes.
+    pub fn debug_call(&mut self, nodes: [u64; 6]) -> Result<()> {
+        let callee = self.body.func.as_global(self.body.buffers.operands[0]).map(|it| self.body.module.global(it.0));
+        let kind = callee.and_then(|callee| kind_named(callee.name.strip_prefix(INTRINSIC_PREFIX)?.as_bytes()));
+        kind.map_or(Ok(()), |kind| self.add_debug_record(|numbering, value_in| numbering.call(kind, nodes, value_in)))
+    }
+
+    fn add_debug_record(
+        &mut self,
+        decode: impl FnOnce(Numbering, &mut dyn FnMut(u64) -> Named) -> Unresolved,
+    ) -> Result<()> {
+        let mut node = std::mem::take(&mut self.locals.node);
+        let mut listed = std::mem::take(&mut self.body.buffers.records.listed);
+        let (numbering, metadata) = (self.numbering, self.metadata()?);
+        let decoded = decode(numbering, &mut |number| metadata.debug_value(number, &mut node, &mut listed));
+        (self.locals.node, self.body.buffers.records.listed) = (node, listed);
+        self.body.buffers.records.list.push(decoded);
         Ok(())
     }
 
@@ -143,13 +164,13 @@ impl BodyDecoder<'_> {
         let (mut values, shared, local) =
             (std::mem::take(&mut buffers.records.constants), &self.tables.constants, &self.locals.constants);
         buffers.records.resolve(func, |number| {
-            if local.get(number).or(shared.get(number)).is_none() {
+            if number >= self.first_local as u64 && local.get(number).is_none() {
                 let known = self.locals.values.get((number as usize).wrapping_sub(self.first_local));
                 return known.and_then(|value| value.expand()).map_or(DebugValue::Unknown, DebugValue::Local);
             }
             let arena = Constants { types: &module.types, values: &mut values, in_initializer: false };
             let constant = Expander { module, shared, local, arena, budget: &mut self.budget }.constant(number, 0);
-            constant.map_or(DebugValue::Unknown, |constant| constant_value(&values, constant))
+            constant.map_or(DebugValue::Unknown, |constant| DebugValue::constant(&values, constant))
         });
     }
 
@@ -274,7 +295,7 @@ impl BodyDecoder<'_> {
             if let Some(id) = attached(fields, ASSIGNMENT_KIND).next()
                 && let Ok(index) = self.locals.insts.binary_search_by_key(&inst, |it| it.0)
             {
-                self.body.buffers.records.stores.insert(self.locals.insts[index].1, self.numbering.id(id));
+                self.body.buffers.records.stores.push((self.locals.insts[index].1, self.numbering.id(id)));
             }
             let Some(profile) = attached(fields, PROFILE_KIND).next() else { continue };
             if let Ok(block) = self.locals.terminators.binary_search(&inst) {

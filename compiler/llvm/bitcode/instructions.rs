@@ -333,6 +333,9 @@ impl BodyDecoder<'_> {
     }
 
     fn metadata_argument(&mut self, fields: &mut Fields) -> Result<()> {
+        if self.body.buffers.operands.len() == 1 {
+            self.debug_call({ *fields }.array().map(|field| self.relative(field)))?;
+        }
         let number = self.relative(fields.required()?);
         let text = if is_note(self.body.called_intrinsic()) { Vec::new() } else { self.metadata()?.text(number)? };
         let value = self.body.func.metadata(&text);

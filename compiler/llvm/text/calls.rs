@@ -38,6 +38,11 @@ impl BodyParser<'_> {
             Callee::Other(value) => (value, None),
         };
         self.body.push(node);
+        match (&callee, global) {
+            (Callee::Undeclared(name), _) => self.debug_call(name),
+            (_, Some(global)) if global.intrinsic == Some(Intrinsic::Debug) => self.debug_call(&global.name),
+            _ => {}
+        }
         self.arguments_of(global.and_then(|global| global.intrinsic))?;
         let signature = if stated.is_signature() { stated } else { self.implied_signature(stated, global) };
         if let Callee::Undeclared(name) = callee {

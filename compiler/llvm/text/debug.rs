@@ -9,12 +9,15 @@ use super::Parser;
 use super::function::BodyParser;
 use crate::error::Result;
 use crate::ir::codes::*;
-use crate::ir::{Content, DebugRecordKind, Field, MetadataId, MetadataNode, NodeKind};
+use crate::ir::{Content, DebugLocation, DebugRecordKind, DebugValue, Field, MetadataId, MetadataNode, NodeKind};
 use crate::llvm::constants::Constants;
-use crate::llvm::records::{Assignment, Named, Unresolved, constant_value};
+use crate::llvm::records::{Assignment, INTRINSIC_PREFIX, Named, Unresolved, kind_named};
 
 const LLVM_WORDS: &[(&str, u64)] = &[
     ("true", 1),
+    ("DIFlagPrivate", PRIVATE),
+    ("DIFlagProtected", PROTECTED),
+    ("DIFlagPublic", PUBLIC),
     ("DIFlagFwdDecl", DECLARATION),
     ("DIFlagVirtual", VIRTUAL),
     ("DIFlagArtificial", ARTIFICIAL),
@@ -23,6 +26,11 @@ const LLVM_WORDS: &[(&str, u64)] = &[
     ("DIFlagStaticMember", STATIC_MEMBER),
     ("DIFlagBitField", BIT_FIELD),
     ("DIFlagEnumClass", ENUM_CLASS),
+    ("DIFlagTypePassByReference", PASSED_BY_REFERENCE),
+    ("DIFlagAllCallsDescribed", CALLS_DESCRIBED),
+    ("DISPFlagVirtual", VIRTUAL_METHOD),
+    ("DISPFlagPureVirtual", PURE_VIRTUAL_METHOD),
+    ("DISPFlagMainSubprogram", MAIN),
     ("DISPFlagLocalToUnit", LOCAL_TO_UNIT),
     ("DISPFlagDefinition", DEFINITION),
     ("FullDebug", FULL_DEBUG),
@@ -30,6 +38,7 @@ const LLVM_WORDS: &[(&str, u64)] = &[
     ("DebugDirectivesOnly", LINE_TABLES_ONLY),
     ("DW_OP_LLVM_fragment", FRAGMENT),
     ("DW_OP_LLVM_convert", CONVERT),
+    ("DW_OP_LLVM_arg", ARGUMENT),
 ];
 
 /// The number that each word stands for. Any other stands for zero, which is no flag, tag or operation.
@@ -100,7 +109,9 @@ impl Parser<'_> {
         while self.eat(b'|') {
             number |= self.numeric_word();
         }
-        self.skip_operand().map(|()| Content::Number(number))
+        // Otherwise that was the type of a constant which is no integer.
+        let content = if matches!(self.peek(), b',' | b')' | b'}') { Content::Number(number) } else { Content::Null };
+        self.skip_operand().map(|()| content)
     }
 
     fn numeric_word(&mut self) -> u64 {
@@ -121,30 +132,59 @@ impl BodyParser<'_> {
             return Err(self.parser.expected("an instruction"));
         }
         let name = self.parser.name()?;
-        let kind = match &*name {
-            b"dbg_value" | b"dbg_assign" => DebugRecordKind::Value,
-            b"dbg_declare" => DebugRecordKind::Declare,
-            _ => return self.parser.skip_group(),
+        let Some(kind) = kind_named(&name["dbg_".len()..]) else { return self.parser.skip_group() };
+        let record = self.debug_operands(kind)?;
+        let location = Some(DebugLocation::Node(self.next_node()?));
+        self.body.buffers.records.list.push(Unresolved { location, ..record });
+        self.parser.expect(b')')
+    }
+
+    /// If the callee stands for a record, makes that of the arguments that are here. They are left to be read again.
+    #[cold]
+    pub fn debug_call(&mut self, callee: &str) {
+        let Some(kind) = callee.strip_prefix(INTRINSIC_PREFIX).and_then(|name| kind_named(name.as_bytes())) else {
+            return;
         };
+        let start = self.parser;
+        let record = self.debug_operands(kind);
+        self.body.buffers.records.list.extend(record);
+        self.parser = start;
+    }
+
+    fn debug_operands(&mut self, (kind, assigns): (DebugRecordKind, bool)) -> Result<Unresolved> {
         self.parser.expect(b'(')?;
         let (value, variable, expression) = (self.debug_value()?, self.next_node()?, self.next_node()?);
         let mut assignment = None;
-        if *name == *b"dbg_assign" {
+        if assigns {
             let id = self.next_node()?;
             self.parser.expect(b',')?;
             assignment = Some(Assignment { id, address: self.debug_value()?, expression: self.next_node()? });
         }
-        let location = self.next_node()?;
-        self.body.buffers.records.list.push(Unresolved { kind, value, variable, expression, location, assignment });
-        self.parser.expect(b')')
+        Ok(Unresolved { kind, value, variable, expression, location: None, assignment })
     }
 
     fn next_node(&mut self) -> Result<MetadataId> {
         self.parser.expect(b',')?;
+        self.parser.eat_word("metadata");
         self.parser.metadata_id()
     }
 
     fn debug_value(&mut self) -> Result<Named> {
+        self.parser.eat_word("metadata");
+        if !self.parser.rest().starts_with(b"!DIArgList") {
+            return self.single_debug_value();
+        }
+        self.parser.name()?;
+        self.parser.expect(b'(')?;
+        let start = self.body.buffers.records.listed.len();
+        while self.parser.list_continues(self.body.buffers.records.listed.len() == start, b')')? {
+            let member = self.single_debug_value()?;
+            self.body.buffers.records.listed.push(member);
+        }
+        Ok(Named::Known(DebugValue::List(start as u32, self.body.buffers.records.listed.len() as u32)))
+    }
+
+    fn single_debug_value(&mut self) -> Result<Named> {
         if self.parser.peek() == b'!' {
             return self.parser.skip_metadata().map(|()| Named::UNKNOWN);
         }
@@ -156,6 +196,6 @@ impl BodyParser<'_> {
         let mut arena = Constants { types: &self.parser.module.types, values, in_initializer: false };
         let constant = { self.parser }.constant(&mut arena, ty);
         self.parser.skip_operand()?;
-        Ok(constant.map_or(Named::UNKNOWN, |constant| Named::Known(constant_value(values, constant))))
+        Ok(constant.map_or(Named::UNKNOWN, |constant| Named::Known(DebugValue::constant(values, constant))))
     }
 }

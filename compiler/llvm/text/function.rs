@@ -276,10 +276,12 @@ impl<'a> BodyParser<'a> {
         if parser.eat_word("tbaa") {
             // The commonest kind by far.
         } else if parser.eat_word("dbg") {
-            if let Some(inst) = inst.filter(|_| parser.byte(1).is_ascii_digit()) {
-                body.func.set_debug_location(inst, DebugLocation::Node(parser.metadata_id()?));
-                return Ok(());
+            let location = DebugLocation::Node(parser.metadata_id()?);
+            match inst {
+                Some(inst) => body.func.set_debug_location(inst, location),
+                None => body.buffers.records.locate_call(location),
             }
+            return Ok(());
         } else if parser.eat_word("DIAssignID") {
             let id = parser.metadata_id()?;
             body.buffers.records.stores.extend(inst.map(|inst| (inst, id)));

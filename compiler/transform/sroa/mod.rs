@@ -11,6 +11,7 @@ mod speculate;
 use cranelift_entity::EntitySet;
 
 use super::dead_code::{remove_dead_code, remove_trivial_params};
+use super::debug_records::{Cuts, follow_cuts};
 use super::edit::{find_dominators, replace_inst};
 use super::objects::{Exposure, Object, Objects, Use, UseKind};
 use super::promote::promote_all;
@@ -27,9 +28,11 @@ pub fn replace_aggregates(module: &Module, func: &mut Function, flow: &mut Contr
     let mut changed = false;
     for _ in 0..MOST_ROUNDS {
         let objects = Objects::find(module, func);
-        let mut round = Round { module, func, objects: &objects, variables: Vec::new(), outdated: EntitySet::new() };
+        let (variables, outdated, cuts) = Default::default();
+        let mut round = Round { module, func, objects: &objects, variables, outdated, cuts };
         let was_cut = objects.all.iter().fold(false, |any, &object| round.replace(object) | any);
-        let variables = round.variables;
+        let Round { variables, cuts, .. } = round;
+        follow_cuts(func, &cuts);
         if !was_cut && !speculate::load_before_merging(module, func, &objects) {
             break;
         }
@@ -57,6 +60,8 @@ struct Round<'a> {
     variables: Vec<Value>,
     /// Those that have gained uses in this round.
     outdated: EntitySet<Value>,
+    /// Only if the function has debug records.
+    cuts: Cuts,
 }
 
 impl Round<'_> {
@@ -82,7 +87,11 @@ impl Round<'_> {
         }
         let Some(pieces) = partition::partition(&self.module.types, self.func, object, &uses) else { return false };
         self.outdated.extend(others);
-        rewrite::rewrite(self.module, self.func, object.alloca, &uses, &pieces, &mut self.variables);
+        let slots = rewrite::rewrite(self.module, self.func, object.alloca, &uses, &pieces, &mut self.variables);
+        if !self.func.debug_records.is_empty() {
+            let cut = pieces.iter().zip(slots).map(|(piece, slot)| (slot, piece.start, piece.end));
+            self.cuts.insert(object.alloca, cut.collect());
+        }
         true
     }
 

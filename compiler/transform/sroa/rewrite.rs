@@ -20,7 +20,7 @@ fn other_position(access: &Use) -> Option<usize> {
     }
 }
 
-/// Adds the allocas of pieces that have a type to `variables`.
+/// Gives the alloca of each piece, and adds those that have a type to `variables`.
 pub fn rewrite(
     module: &Module,
     func: &mut Function,
@@ -28,7 +28,7 @@ pub fn rewrite(
     uses: &[Use],
     pieces: &[Piece],
     variables: &mut Vec<Value>,
-) {
+) -> Vec<Value> {
     let slots: Vec<Value> = pieces.iter().map(|piece| add_piece(module, func, alloca, piece)).collect();
     variables.extend(pieces.iter().zip(&slots).filter_map(|(piece, &slot)| piece.ty.map(|_| slot)));
     for access in uses {
@@ -40,6 +40,7 @@ pub fn rewrite(
         func.remove(access.inst);
     }
     func.remove(alloca);
+    slots
 }
 
 fn add_piece(module: &Module, func: &mut Function, alloca: Value, piece: &Piece) -> Value {
