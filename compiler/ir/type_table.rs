@@ -64,6 +64,8 @@ impl Types {
     pub const MAX_DEPTH: u32 = 256;
     /// Every size is below this, so that it also fits 64 bits when counted in bits.
     pub const MAX_SIZE: u64 = 1 << 61;
+    /// The most bytes in a value, which is compiled piece by piece.
+    pub const MAX_VALUE_SIZE: u64 = 1 << 18;
 
     pub fn new(layout: DataLayout) -> Self {
         Types { layout, table: Interner::default() }

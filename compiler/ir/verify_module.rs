@@ -65,7 +65,7 @@ fn check_alias<'a>(module: &'a Module, mut alias: &'a Global) -> Result<(), Stri
             return require(!alias.is_declaration(), "must point to a definition");
         }
     }
-    Err("is part of a cycle of aliases".to_owned())
+    Err(format!("is part of a cycle of aliases, or of a chain of more than {MAX_ALIAS_CHAIN}"))
 }
 
 fn check_function(module: &Module, global: &Global) -> Result<(), String> {

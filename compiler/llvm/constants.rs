@@ -90,8 +90,10 @@ pub fn data_elements(element: Type, bytes: &[u8]) -> impl Iterator<Item = u64> +
 
 /// The integer type of a width that the input states.
 pub fn int_type(bits: u64) -> Result<Type> {
-    if bits == 0 || bits > Type::MAX_INT_BITS.into() {
-        return Err(Error::new(format!("an integer type has from 1 to {} bits", Type::MAX_INT_BITS)));
+    // One instruction on an integer of millions of bits would take gigabytes to compile.
+    const MOST_BITS: u64 = 1 << 16;
+    if bits == 0 || bits > MOST_BITS {
+        return Err(Error::new(format!("an integer type has from 1 to {MOST_BITS} bits")));
     }
     Ok(Type::int(bits as u32))
 }
@@ -105,5 +107,6 @@ pub fn address_space(number: u64) -> Result<u32> {
 /// The vector type that the input states.
 pub fn vector_type(types: &Types, element: Type, lanes: u64) -> Result<Type> {
     let ty = u32::try_from(lanes).ok().and_then(|lanes| Type::vector(element, lanes));
+    let ty = ty.filter(|&ty| types.store_size(ty) <= Types::MAX_VALUE_SIZE);
     ty.ok_or_else(|| unsupported(format_args!("the type <{lanes} x {}>", types.display(element))))
 }

@@ -26,6 +26,8 @@ fn mistakes_in_a_module() {
         ("too large", "§@a = constant [4294967296 x i8] zeroinitializer"),
         ("don't match the type [2 x i8]", "@a = global [2 x i8] §[i8 1]"),
         ("a value of the type float", "@a = global float §0.1"),
+        ("from 1 to 65536 bits", "@a = external global §i65537"),
+        ("<65536 x i2047>", "@a = external global §<65536 x i2047>"),
         ("power of two", "@a = global i8 0, align §3"),
         ("cycle of aliases", "§@a = alias i8, ptr @a"),
         ("can't have internal linkage", "§declare internal void @f()"),
@@ -88,6 +90,8 @@ fn mistakes_in_calls() {
         ("followed by a `ret`", "§musttail call void @f(i32 %x, i1 %c)\nadd i8 1, 1"),
         ("constraints", "§call void asm \"\", \"=r\"()"),
         ("can't have the signature i32 (i32, i1)", "§call i32 @llvm.smax.i32(i32 %x, i1 %c)"),
+        ("can't have the signature", "§call ptr @llvm.ptrmask.p0.i32(ptr null, i32 %x)"),
+        ("can't have the signature", "§call void @llvm.coro.resume(ptr addrspace(1) null)"),
         ("must be a constant", "§call i32 @llvm.ctlz.i32(i32 %x, i1 %c)"),
         ("unwind to a landing pad", "§invoke void @g() to label %a unwind label %a\na:"),
         (

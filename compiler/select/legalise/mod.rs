@@ -38,6 +38,7 @@ mod wide;
 use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Options;
@@ -76,6 +77,8 @@ struct Legaliser<'a> {
     dispatch: indirect::Dispatch,
     /// Constants that are to hold the size of the outgoing area, once that is known.
     outgoing_size_uses: Vec<Id>,
+    /// For wide structs, the part after each field's last.
+    field_ends: FxHashMap<Type, Vec<usize>>,
 }
 
 impl<'a> Deref for Legaliser<'a> {
@@ -105,9 +108,19 @@ pub fn legalise<'a>(
     refill(&mut tables.blocks, func.block_count(), None);
     tables.part_lists.clear();
     count_uses(func, &mut tables.uses);
-    let (entry, dispatch, outgoing_size_uses) = Default::default();
-    let mut this =
-        Legaliser { builder, func, flow, options, tables, source: Block::ENTRY, entry, dispatch, outgoing_size_uses };
+    let (entry, dispatch, outgoing_size_uses, field_ends) = Default::default();
+    let mut this = Legaliser {
+        builder,
+        func,
+        flow,
+        options,
+        tables,
+        source: Block::ENTRY,
+        entry,
+        dispatch,
+        outgoing_size_uses,
+        field_ends,
+    };
     this.machine_block(Block::ENTRY);
     this.plan_dispatch();
     for &block in flow.graph.reverse_postorder() {
@@ -244,6 +257,7 @@ impl Legaliser<'_> {
                 None => return self.lower_call(inst),
             },
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
+            Opcode::InsertValue if self.insert_in_place(inst) => return true,
             Opcode::Alloca => smallvec![self.lower_alloca(inst)],
             Opcode::AtomicRmw => self.lower_atomic_update(inst),
             Opcode::CmpXchg => self.lower_compare_exchange(inst),

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Legaliser;
-use crate::ir::{Type, TypeKind, Value};
+use super::{Legaliser, SEVERAL};
+use crate::ir::{Opcode, Type, TypeKind, Types, Value};
 use crate::select::build::{Parts, Test};
 use crate::select::graph::Id;
 use crate::target::Ty;
 
-/// The most leaves that one value may have.
-const MAX_LEAVES: usize = 1 << 20;
+/// Up to this many fields are counted afresh each time.
+const FEW_FIELDS: usize = 8;
 
 pub type PartTypes = SmallVec<[Ty; 2]>;
 
@@ -41,25 +41,24 @@ impl Legaliser<'_> {
     #[inline]
     pub(super) fn leaves(&mut self, ty: Type) -> SmallVec<[Leaf; 2]> {
         let mut leaves = SmallVec::new();
-        if !self.add_leaves(ty, 0, &mut leaves) {
-            let ty = self.builder.module.types.display(ty);
+        let types = &self.builder.module.types;
+        if ty.is_aggregate() && types.size(ty) > Types::MAX_VALUE_SIZE {
+            let ty = types.display(ty);
             self.refuse(format!("a value of type {ty} is too large for registers; keep it in memory"));
+        } else {
+            self.add_leaves(ty, 0, &mut leaves);
         }
         leaves
     }
 
-    fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) -> bool {
+    fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) {
         let types = &self.module.types;
-        if !ty.is_aggregate() {
-            if ty.is_scalar() || ty.is_vector() {
-                leaves.push(Leaf { ty, offset });
-            }
-            return leaves.len() <= MAX_LEAVES;
+        if ty.is_scalar() || ty.is_vector() {
+            leaves.push(Leaf { ty, offset });
+        } else if ty.is_aggregate() && types.size(ty) > 0 {
+            let members = (0..types.member_count(ty)).filter_map(|index| types.member(ty, index));
+            members.for_each(|(member, at)| self.add_leaves(member, offset + at, leaves));
         }
-        let members = if types.size(ty) == 0 { 0 } else { types.member_count(ty) };
-        (0..members)
-            .filter_map(|index| types.member(ty, index))
-            .all(|(member, at)| self.add_leaves(member, offset + at, leaves))
     }
 
     #[inline]
@@ -90,19 +89,38 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn part_count(&mut self, ty: Type) -> usize {
-        match self.module.types.as_array(ty) {
-            Some((element, length)) => self.part_count(element).saturating_mul(length as usize),
-            None => self.part_types(ty).len(),
+        let types = &self.module.types;
+        match (types.as_array(ty), types.as_struct(ty)) {
+            (Some((element, length)), _) => self.part_count(element).saturating_mul(length as usize),
+            (_, Some(wide)) if wide.fields.len() > FEW_FIELDS => self.parts_before(ty, &wide.fields, wide.fields.len()),
+            _ => self.part_types(ty).len(),
         }
     }
 
-    /// The parts of the member that an `extractvalue` or `insertvalue` names.
+    /// How many parts the first `count` fields of a struct have.
+    fn parts_before(&mut self, ty: Type, fields: &[Type], count: usize) -> usize {
+        if count <= FEW_FIELDS {
+            return fields[..count].iter().map(|&field| self.part_count(field)).sum();
+        }
+        if !self.field_ends.contains_key(&ty) {
+            let mut end = 0usize;
+            let ends = fields.iter().map(|&field| {
+                end = end.saturating_add(self.part_count(field));
+                end
+            });
+            let ends = ends.collect();
+            self.field_ends.insert(ty, ends);
+        }
+        self.field_ends[&ty][count - 1]
+    }
+
+    /// The parts of the member that an `extractvalue` or `insertvalue` names, in an aggregate that has been split.
     fn member_range(&mut self, inst: Value) -> Range<usize> {
         let (func, types) = (self.func, &self.module.types);
         let (mut ty, mut start) = (func.ty(func.operand(inst)), 0);
         for index in func.member_path(inst).map(|index| index as usize) {
             if let Some(structure) = types.as_struct(ty) {
-                start += structure.fields[..index].iter().map(|&field| self.part_count(field)).sum::<usize>();
+                start += self.parts_before(ty, &structure.fields, index);
                 ty = structure.fields[index];
             } else if let Some((element, _)) = types.as_array(ty) {
                 start += index * self.part_count(element);
@@ -113,8 +131,30 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn extract_member(&mut self, inst: Value) -> Parts {
-        let (range, whole) = (self.member_range(inst), self.parts(self.func.operand(inst)));
-        whole.get(range).map(Parts::from_slice).unwrap_or_default()
+        let (range, whole) = (self.member_range(inst), self.func.operand(inst));
+        match self.tables.values[whole.as_u32() as usize] {
+            entry @ SEVERAL.. => self.part_list(entry).get(range).map(Parts::from_slice).unwrap_or_default(),
+            _ => self.parts(whole).get(range).map(Parts::from_slice).unwrap_or_default(),
+        }
+    }
+
+    /// Lets an `insertvalue` take over the list of the one before it, which nothing else reads. Copying the list at
+    /// each link of a chain would be quadratic. Tells whether it could.
+    pub(super) fn insert_in_place(&mut self, inst: Value) -> bool {
+        let [aggregate, member] = self.func.operand_array(inst);
+        let entry = self.tables.values[aggregate.as_u32() as usize];
+        let is_link = self.func.opcode(aggregate) == Opcode::InsertValue && self.is_used_once(aggregate);
+        // Only a constant can hold references that are not marked yet.
+        let needs_marks = self.func.is_managed && self.func.opcode(member).is_pure() && self.func.is_constant(member);
+        if entry < SEVERAL || !is_link || needs_marks {
+            return false;
+        }
+        let (range, member) = (self.member_range(inst), self.parts(member));
+        if self.refusal.is_none() {
+            self.tables.part_lists[(entry - SEVERAL) as usize + 1..][range].copy_from_slice(&member);
+        }
+        self.tables.values[inst.as_u32() as usize] = entry;
+        true
     }
 
     pub(super) fn insert_member(&mut self, inst: Value) -> Parts {
@@ -135,6 +175,6 @@ impl super::Scratch {
     /// The node of a value that has been lowered to just one.
     pub fn only_node(&self, value: Value) -> Option<Id> {
         let entry = self.values[value.as_u32() as usize];
-        (1..super::SEVERAL).contains(&entry).then(|| Id::from_u32(entry))
+        (1..SEVERAL).contains(&entry).then(|| Id::from_u32(entry))
     }
 }

@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::references::holds_references;
 use crate::error::{Error, Result};
-use crate::ir::{Builder, BundleTag, CallInfo, Function, Intrinsic, Module, Safepoint, TailKind, Type, Value};
+use crate::ir::{Builder, BundleTag, CallInfo, Function, Intrinsic, Module, Safepoint, TailKind, Type, Types, Value};
 use crate::transform::calls::{Target, arg_attrs_from, bundle_members, call_intrinsic, retarget, signature_for};
 use crate::transform::edit::{ValueList, find_insts};
 
@@ -120,7 +120,8 @@ fn first_live_value(func: &Function, patchpoint: Value) -> usize {
 /// Replaces each aggregate that holds references by its leaves, as the record has them, so that each can be listed.
 fn flatten(builder: &mut Builder, value: Value, leaves: &mut ValueList) {
     let (types, ty) = (&builder.module.types, builder.func.ty(value));
-    if !ty.is_aggregate() || !holds_references(types, ty) {
+    // Selection refuses one that is too large.
+    if !ty.is_aggregate() || !holds_references(types, ty) || types.size(ty) > Types::MAX_VALUE_SIZE {
         return leaves.push(value);
     }
     for index in 0..types.member_count(ty) {
