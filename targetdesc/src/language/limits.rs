@@ -10,9 +10,9 @@ use crate::source::{Result, Span, Stop, fail};
 /// How deeply statements, types and values may nest, as written or as computed.
 pub const MAX_NESTING: usize = 100;
 /// How deeply templates may instantiate each other.
-pub const MAX_TEMPLATE_DEPTH: usize = 100;
+pub const MAX_TEMPLATE_DEPTH: usize = 50;
 /// How many values, classes and statements may be waiting for each other.
-const MAX_PENDING: usize = 600;
+const MAX_PENDING: usize = 200;
 /// The most numbers in a range, and the most elements, bits and characters in a value.
 pub const MAX_SIZE: usize = 1 << 20;
 /// The widest `bits<N>`.

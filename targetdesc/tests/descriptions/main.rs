@@ -1,6 +1,7 @@
 //! The evaluator against llvm-tblgen, the messages for mistakes, and what is derived from patterns.
 
 mod derived;
+mod limits;
 mod mistakes;
 mod oracle;
 
