@@ -1,16 +1,23 @@
-//! A bit for each row and point, with a summary that lets a search skip 4096 clear points at a time.
+//! A bit for each row and point, with summaries that let a search skip any stretch of clear points quickly.
 
 use super::layout::{Point, Span};
 use super::registers::{Mask, bits};
 use crate::analysis::refill;
 
-#[derive(Default)]
+/// The points that one word of the summary covers.
+const GROUP: Point = 64 * 64;
+/// Up to this many are searched one by one.
+const FEW_GROUPS: Point = 8;
+
+#[derive(Clone, Default)]
 pub struct Grid {
     rows: usize,
     /// The words of all rows for one stretch of points lie side by side.
     words: Vec<u64>,
     /// Laid out likewise, with a bit for each word that isn't zero.
     summary: Vec<u64>,
+    /// In a long function, a point for each word of the summary, set if that isn't zero.
+    groups: Option<Box<Grid>>,
 }
 
 #[inline]
@@ -38,13 +45,18 @@ impl Grid {
     pub fn reset(&mut self, rows: usize, end: Point) {
         self.rows = rows;
         refill(&mut self.words, rows * (end as usize / 64 + 1), 0);
-        refill(&mut self.summary, rows * (end as usize / 4096 + 1), 0);
+        refill(&mut self.summary, rows * (end / GROUP + 1) as usize, 0);
+        self.groups = None;
+        if end / GROUP >= FEW_GROUPS {
+            self.groups.get_or_insert_default().reset(rows, end / GROUP + 1);
+        }
     }
 
     pub fn copy_from(&mut self, other: &Grid) {
         self.rows = other.rows;
         self.words.clone_from(&other.words);
         self.summary.clone_from(&other.summary);
+        self.groups.clone_from(&other.groups);
     }
 
     pub fn cell_count(&self) -> usize {
@@ -71,6 +83,9 @@ impl Grid {
     pub fn set_bits(&mut self, row: usize, word: usize, mask: u64) {
         self.words[word * self.rows + row] |= mask;
         self.summary[word / 64 * self.rows + row] |= 1 << (word % 64);
+        if self.groups.is_some() {
+            self.update_group(row, word / 64);
+        }
     }
 
     #[inline]
@@ -79,6 +94,18 @@ impl Grid {
         *bits &= !mask;
         if *bits == 0 {
             self.summary[word / 64 * self.rows + row] &= !(1 << (word % 64));
+            self.update_group(row, word / 64);
+        }
+    }
+
+    #[inline(never)]
+    fn update_group(&mut self, row: usize, group: usize) {
+        match &mut self.groups {
+            None => {}
+            Some(groups) if self.summary[group * self.rows + row] == 0 => {
+                groups.clear_bits(row, group / 64, 1 << (group % 64))
+            }
+            Some(groups) => groups.set_bits(row, group / 64, 1 << (group % 64)),
         }
     }
 
@@ -106,7 +133,10 @@ impl Grid {
         let mut group = words.start / 64;
         let mut found = self.summary[self.cell(row, group as usize)] & from_bit(words.start);
         while found == 0 && group * 64 + 64 < words.end {
-            group += 1;
+            group = match &self.groups {
+                Some(groups) => groups.first(row, Span::new(group + 1, words.end.div_ceil(64)))?,
+                None => group + 1,
+            };
             found = self.summary[self.cell(row, group as usize)];
         }
         let word = group * 64 + found.trailing_zeros();

@@ -10,6 +10,8 @@
 mod assign;
 mod forms;
 mod grid;
+#[cfg(test)]
+mod grid_tests;
 mod layout;
 mod liveness;
 mod matrix;
