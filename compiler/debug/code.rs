@@ -103,7 +103,9 @@ impl Dwarf<'_> {
             }
             if is_needed {
                 self.set_ranges(entry, scope, code);
-                own.iter().for_each(|variable| self.add_local(entry, scope, variable, code));
+                // The entry that inlined copies have in common lists the variables that have no location here.
+                let listed = own.iter().filter(|variable| !(scope.is_inlined && variable.locations.is_empty()));
+                listed.for_each(|variable| self.add_local(entry, scope, variable, code));
             }
         }
     }
