@@ -1,7 +1,9 @@
-//! Shares constants and addresses between nearby uses, and lifts them out of loops.
+//! Shares constants and addresses between nearby uses, and lifts them out of loops, with whatever else doesn't change.
 //!
 //! The selector makes each anew for every use. Keeping one costs a register, so it is kept only where no call lies in
 //! between; where registers run short all the same, the allocator makes it again.
+
+mod invariants;
 
 use std::hash::BuildHasher;
 
@@ -10,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::{ControlFlow, Graph, Loop, Loops, refill};
 use crate::mir::{Function, Inst, Traits};
-use crate::target::{Constraint, MBlock, Operand, Role, VReg};
+use crate::target::{Constraint, MBlock, Operand, Role, Ty, VReg};
 
 /// How many blocks up a run of single predecessors a constant is looked for.
 const MAX_ANCESTORS: usize = 6;
@@ -54,6 +56,8 @@ pub struct ConstantPlacement {
     /// The first instruction of a preheader's terminator, and what goes before it.
     lifted: Vec<(u32, u32)>,
     insts: Vec<Inst>,
+    /// By register: the innermost loop in which it changes.
+    varies_in: Vec<Option<Loop>>,
 }
 
 /// The output of an instruction that reads no register.
@@ -81,7 +85,7 @@ impl ConstantPlacement {
         for index in 0..self.candidates.len() {
             is_changed |= self.place(func, flow, self.candidates[index]);
         }
-        if is_changed {
+        if self.lift_invariants(func) || is_changed {
             self.rebuild(func);
         }
     }
@@ -109,7 +113,7 @@ impl ConstantPlacement {
             self.after_last_call[block.index()] = after_call;
         }
         self.candidates.retain(|candidate| self.is_shareable[candidate.output.index()]);
-        self.candidates.len() > 1 || self.candidates.iter().any(|only| func.blocks[only.at.block].loop_depth > 0)
+        self.candidates.len() > 1 || func.blocks.values().any(|block| block.loop_depth > 0)
     }
 
     fn survey_loops(&mut self, func: &Function, ControlFlow { graph, loops, .. }: &ControlFlow) {
@@ -173,7 +177,8 @@ impl ConstantPlacement {
                 && (preheader.is_some() || self.reaches(&flow.graph, known, here.block, after_call))
         });
         let twin = twin.and_then(|known| constant_output(func, &func.insts[known.inst as usize]));
-        if let Some(twin) = twin.filter(|&twin| func.vregs[twin].ty == func.vregs[output].ty) {
+        let is_alike = |one: Ty, other: Ty| one == other || one.is_vector() && other.is_vector();
+        if let Some(twin) = twin.filter(|&twin| is_alike(func.vregs[twin].ty, func.vregs[output].ty)) {
             self.renames[output.index()] = twin;
         } else {
             self.known.insert(key, here);

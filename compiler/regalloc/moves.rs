@@ -174,9 +174,13 @@ impl Sequencer {
                 let (register, widest) = around.registers.any_register(to_ty);
                 let through = Place::Register(free.unwrap_or(register));
                 let saved = free.is_none().then(|| Place::Slot(self.spare_slot(1, around.func)));
-                self.steps.extend(saved.map(|saved| Step { to: saved, from: through, ty: widest }));
+                let restore = saved.map(|saved| Step { to: through, from: saved, ty: widest });
+                // A register that the last move borrowed is still saved.
+                if self.steps.pop_if(|last| Some(*last) == restore).is_none() {
+                    self.steps.extend(saved.map(|saved| Step { to: saved, from: through, ty: widest }));
+                }
                 self.steps.extend([Step { to: through, from, ty: from_ty }, Step { to, from: through, ty: to_ty }]);
-                self.steps.extend(saved.map(|saved| Step { to: through, from: saved, ty: widest }));
+                self.steps.extend(restore);
             }
         }
     }

@@ -31,7 +31,7 @@ pub fn scan(func: &mut Function, registers: &Registers, layout: &Layout, values:
 pub fn common_type(a: Ty, b: Ty) -> Option<Ty> {
     match (a, b) {
         (Ty::I32, Ty::I64) | (Ty::I64, Ty::I32) => Some(Ty::I64),
-        _ => (a == b).then_some(a),
+        _ => (a == b || a.is_vector() && b.is_vector()).then_some(b),
     }
 }
 

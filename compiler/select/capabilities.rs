@@ -17,6 +17,8 @@ pub struct Capabilities {
     /// By operation and result type, the types that the first register operand may have.
     legal: Vec<[u16; Ty::ALL.len()]>,
     storages: [Option<&'static Storage>; Ty::ALL.len()],
+    /// By operation, the types for which its instruction also gives its `by_product`.
+    by_products: Vec<u16>,
     pub truncation_is_free: bool,
     /// The instruction for `sext`, if its output is `SignExtended`. It is then dropped wherever it changes nothing.
     pub sign_extension: Option<Opcode>,
@@ -99,6 +101,7 @@ impl Capabilities {
             candidates: (0..Op::COUNT).map(|_| Default::default()).collect(),
             legal: vec![[0; Ty::ALL.len()]; Op::COUNT],
             storages: std::array::from_fn(|index| target.storage(Ty::ALL[index])),
+            by_products: vec![0; Op::COUNT],
             truncation_is_free: false,
             sign_extension: None,
         };
@@ -109,6 +112,9 @@ impl Capabilities {
 
     fn add(&mut self, pattern: &'static Pattern) {
         let [Match::Node(op, types), rest @ ..] = pattern.from else { return };
+        if let (Op::ByProduct, [Match::Node(main, _), ..]) = (op, rest) {
+            self.by_products[*main as usize] |= types.0;
+        }
         if rest.iter().all(|step| matches!(step, Match::Value(..) | Match::Address(..) | Match::Symbol(..))) {
             let first_register = rest.iter().find_map(|step| match step {
                 Match::Value(_, types) => Some(*types),
@@ -131,6 +137,10 @@ impl Capabilities {
     #[inline]
     pub fn is_legal(&self, op: Op, ty: Ty, operand: Ty) -> bool {
         TypeSet(self.legal[op as usize][ty as usize]).contains(operand)
+    }
+
+    pub fn has_by_product(&self, op: Op, ty: Ty) -> bool {
+        TypeSet(self.by_products[op as usize]).contains(ty)
     }
 
     #[inline]

@@ -108,6 +108,20 @@ foreach s = Sizes in {
 def ADDX_uxtx : Binary<"add", 0x0b, X, GPR64sp, GPR64sp,
                        Second<"", (ins GPR64:$m), "$m, uxtx", (cat 0b001, (u5 $m), 0b011000), (same $m)>, (none)>;
 
+// Two words, with the carry between them in the flags.
+multiclass TwoWords<string name, string carrying, int subtracts, Op op> {
+  let WritesFlags = true in
+  def S : Binary<name#"s", !or(0x2b, !shl(subtracts, 6)), X, GPR64, GPR64, Plain<X, 0>, (none)>;
+  let ReadsFlags = true in
+  def _carrying : Binary<carrying, !or(0x1a, !shl(subtracts, 6)), X, GPR64, GPR64, Plain<X, 0>, (none)>;
+  let WritesFlags = true in
+  def _WIDE : Macro<(outs GPR64:$h, (early GPR64:$l)), (ins GPR64:$ah, GPR64:$al, GPR64:$bh, GPR64:$bl),
+                    (seq (!cast<Inst>(NAME#"S") $l, $al, $bl), (!cast<Inst>(NAME#"_carrying") $h, $ah, $bh)),
+                    (op $ah, $al, $bh, $bl)>;
+}
+defm ADD : TwoWords<"add", "adc", 0, add_wide>;
+defm SUB : TwoWords<"sub", "sbc", 1, sub_wide>;
+
 def UXTW : Inst<(outs AnyW:$d), (ins GPR32:$m), "mov $d, $m", MOVW.Body, (i64 (zext $m))>;
 
 def : Pat<(trunc $a), (same $a)>;

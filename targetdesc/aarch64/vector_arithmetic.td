@@ -9,6 +9,7 @@ def ORNV : Bitwise<"orn", 0, 3, (or $n, (xor $m, (fconst -1)))>;
 def EORV : Bitwise<"eor", 1, 0, (xor $n, $m)>;
 def BSL : Bitwise<"bsl", 1, 1, (select_lanes $a, $n, $m), Accumulator>;
 def MVNV : TwoSame<"mvn", B16, 1, 5, (xor $n, (fconst -1)), 0, AnyVector, AnyVector>;
+def : Pat<(lookup_either B16.R:$a, B16.R:$b, B16.R:$m), (TBX (TBL $a, $m), $b, (EORV $m, (MOVI_B16 16)))>;
 
 multiclass BothSigns<string name, Lanes l, int opcode, Op signed, Op unsigned> {
   def S#NAME#_#l : ThreeSame<"s"#name, l, 0, opcode, (signed $n, $m)>;
@@ -154,5 +155,7 @@ foreach l = FloatLanes in {
 def FCVTN : Neon<(outs F4.R:$d), (ins F2.R:$n), "fcvtn $d.2s, $n.2d", 0, TwoRegisterFields<1, 22>.Bits, (fptrunc $n),
                  0>;
 def FCVTL : Neon<(outs F2.R:$d), (ins F4.R:$n), "fcvtl $d.2d, $n.2s", 0, TwoRegisterFields<1, 23>.Bits, (fpext $n), 0>;
+def FCVTL2 : Neon<(outs F2.R:$d), (ins F2.R:$n), "fcvtl2 $d.2d, $n.4s", 0, TwoRegisterFields<1, 23>.Bits,
+                  (fpext (v4f32 (bitcast (v2f64 (permute $n, 0x11)))))>;
 def : Pat<(sitofp S4.R:$n), (SCVTF_F2 (SXTL0_S4 $n))>;
 def : Pat<(uitofp S4.R:$n), (UCVTF_F2 (UXTL0_S4 $n))>;

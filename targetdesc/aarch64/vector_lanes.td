@@ -43,6 +43,9 @@ def EXT : Neon<(outs AnyVector:$d), (ins AnyVector:$n, AnyVector:$m, uimm4:$k), 
                (cat 0b000, (u5 $m), 0b0, (u4 $k), 0b0), (slide_bytes $n, $m, $k)>;
 def TBL : Neon<(outs B16.R:$d), (ins B16.R:$n, B16.R:$m), "tbl $d.16b, {$n.16b}, $m.16b", 0,
                (cat 0b000, (u5 $m), 0b000000), (lookup_bytes $n, $m)>;
+// Where an index is 16 or more, `tbl` gives zero and `tbx` changes nothing.
+def TBX : Neon<(outs B16.R:$d), (ins (tied $a, $d), B16.R:$n, B16.R:$m), "tbx $d.16b, {$n.16b}, $m.16b", 0,
+               (cat 0b000, (u5 $m), 0b000100), (none)>;
 
 foreach l = AllLanes in {
   defvar Lane = "." # l.Letter # "[$i]";
@@ -52,6 +55,10 @@ foreach l = AllLanes in {
   def UZP2_#l : Permute<"uzp2", l, 5, (unzip_odd $n, $m)>;
   def DUP_lane_#l : Copy<Text<"dup", l.Whole, Lane>.Asm, l, l.R, (ins l.R:$n, l.Number:$i), 0,
                          (splat (extract_lane $n, $i))>;
+  def INS_lane_#l : Neon<(outs l.R:$d), (ins (tied $a, $d), l.R:$n, l.Number:$i, l.Number:$j),
+                         Text<"ins", Lane, "."#l.Letter#"[$j]">.Asm, 1,
+                         LaneField<l, (same $i), (shifted_left $j, l.Size)>.Bits,
+                         (insert_lane $a, (extract_lane $n, $j), $i)>;
   foreach n = !range(l.Count) in
     def : Pat<(permute l.R:$n, LaneOrder<!listsplat(n, l.Count)>.Value), (On<"DUP_lane", l>.I $n, n)>;
 }

@@ -121,6 +121,13 @@ def sdiv : Op<2>;
 def udiv : Op<2>;
 def srem : Op<2>;
 def urem : Op<2>;
+// (high, low, other high, other low): the high word of a sum or a difference of two-word numbers. Optional. Its pattern
+// is one instruction, whose second output is the low word.
+def add_wide : TypedOp<i64, [i64, i64, i64, i64]>;
+def sub_wide : TypedOp<i64, [i64, i64, i64, i64]>;
+// The remainder of a division, or the low half of what `smulhi` or `umulhi` multiplies. A pattern for it says that the
+// instruction for that operation has this as its second output, so the two are never computed apart.
+def by_product : Op<1>;
 def and : Commutative;      // Zero extension from 8 or 16 bits is (and $x, 255) or (and $x, 65535).
 def or : Commutative;
 def xor : Commutative;      // Complement is (xor $x, -1).
@@ -159,6 +166,8 @@ def fmul : Commutative;
 def fdiv : Op<2>;
 def frem : Op<2>;
 let Commutes = true in def fma : Op<3>;
+// Optional, for a target whose `fma` overwrites the addend: the same, chosen where the first factor is better to lose.
+def fma_over_factor : Op<3>;
 def fneg : Op<1>;
 def fabs : Op<1>;
 def fsqrt : Op<1>;

@@ -37,6 +37,8 @@ def usub_sat : Op<2>;
 // On v2i64: the whole products of the low halves of the lanes.
 def smul_halves : Commutative;
 def umul_halves : Commutative;
+// On v4i32: in each lane, the sum of the products of its two signed halves.
+def mul_add_halves : Commutative;
 
 // These give a mask, each of whose lanes is all ones or all zeros. It has the type of the operands, even for floats.
 def lanes_equal : Commutative;
@@ -54,6 +56,10 @@ def zext_low : ConversionOp;
 def zext_high : ConversionOp;
 // Two masks as one with lanes half as wide, those of the first operand first.
 def narrow_masks : TypedOp<own_type, [other_type, other_type]>;
+// The same for any signed lanes, each clamped to the signed or the unsigned range of a narrow one. Where these exist,
+// they also truncate lanes that are known to fit.
+def pack_signed : TypedOp<own_type, [other_type, other_type]>;
+def pack_unsigned : TypedOp<own_type, [other_type, other_type]>;
 
 def zip_low : Op<2>;        // a0 b0 a1 b1 ...
 def zip_high : Op<2>;       // The same, from the upper halves.
@@ -67,6 +73,7 @@ def permute : TypedOp<own_type, [own_type, a_number]>;  // (a, order)
 // (a, b, order), where the lanes of b follow those of a. Not for v16i8.
 def shuffle : TypedOp<own_type, [own_type, own_type, a_number]>;
 def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 16.
+def lookup_either : Op<3>;  // (table, more table, indices) on v16i8. Every index is below 32.
 
 // A function that LLVM has for one target, without the "llvm." before its name. Its arguments are the inputs of the
 // instruction, which are registers and immediates, and its results are the first outputs. On vectors of several

@@ -8,6 +8,8 @@ class ArithmeticImmediate<string name, int primary, RegClass source, dag pattern
 
 def ADD : Arithmetic<"add", 266, GPR, (add $a, $b)>;
 def SUBF : Arithmetic<"subf", 40, GPR, (sub $b, $a)>;
+def ADDC : Arithmetic<"addc", 10, GPR>;
+def ADDE : Arithmetic<"adde", 138, GPR>;
 def SUBFC : Arithmetic<"subfc", 8, GPR>;
 def SUBFE : Arithmetic<"subfe", 136, GPR>;
 def MULLW : Arithmetic<"mullw", 235, GPR32, (mul $a, $b)>;
@@ -21,6 +23,16 @@ def DIVD : Arithmetic<"divd", 489, GPR64, (sdiv $a, $b)>;
 def DIVWU : Arithmetic<"divwu", 459, GPR32, (udiv $a, $b)>;
 def DIVDU : Arithmetic<"divdu", 457, GPR64, (udiv $a, $b)>;
 def NEG : Inst<(outs GPR:$d), (ins GPR:$a), "neg $d, $a", XForm<31, RD, RA, Unused, 104>.Bits, (sub 0, $a)>;
+
+// `mullw` gives all 64 bits of the product.
+def MULLW_whole : Macro<(outs GPR64:$d), (ins GPR32:$a, GPR32:$b), (MULLW $d, $a, $b), (mul (sext $a), (sext $b))>;
+
+// The carry between two words lives only inside a macro.
+class TwoWords<Op op, Inst first, Inst second>
+  : Macro<(outs GPR64:$h, (early GPR64:$l)), (ins GPR64:$ah, GPR64:$al, GPR64:$bh, GPR64:$bl),
+          (seq (first $l, $bl, $al), (second $h, $bh, $ah)), (op $ah, $al, $bh, $bl)>;
+def ADD_WIDE : TwoWords<add_wide, ADDC, ADDE>;
+def SUB_WIDE : TwoWords<sub_wide, SUBFC, SUBFE>;
 
 def ADDI : ArithmeticImmediate<"addi", 14, GPRor0, (add $a, $k)>;
 def ADDIS : ArithmeticImmediate<"addis", 15, GPRor0>;

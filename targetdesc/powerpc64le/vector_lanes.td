@@ -42,6 +42,7 @@ def VSLDOI : VmxTernary<"vsldoi", 44, uimm4>;
 def VNOR : VmxBinary<"vnor", 1284, AnyVector, (xor (or $a, $b), (fconst -1))>;
 def : Pat<(slide_bytes B16.R:$a, B16.R:$b, Between<1, 15>:$k), (VSLDOI $b, $a, (difference 16, $k))>;
 def : Pat<(lookup_bytes B16.R:$a, B16.R:$b), (VPERM $a, $a, (VNOR $b, $b))>;
+def : Pat<(lookup_either B16.R:$a, B16.R:$b, B16.R:$c), (VPERM $b, $a, (VNOR $c, $c))>;
 
 // One doubleword of each source. The bits of $k say which.
 class PickDoublewords<RegClass result, RegClass first, RegClass second>

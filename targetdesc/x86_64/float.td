@@ -68,6 +68,15 @@ defm VFMSUB : Fused<"vfmsub", 1>;
 defm VFNMADD : Fused<"vfnmadd", 2>;
 defm VFNMSUB : Fused<"vfnmsub", 3>;
 
+let Needs = [FMA] in foreach p = Precisions in {
+  defvar asm = "vfmadd213" # p.Suffix # " $rm, $v, $r";
+  defvar body = Vex<0x66, p.Bits.RexW, 0x0F38A9>.Body;
+  def VFMADD213#p#rr : Inst<(outs p.Regs:$r), (ins (tied $a, $r), p.Regs:$v, p.Regs:$rm), asm, body,
+                            (fma_over_factor $a, $v, $rm)>;
+  def VFMADD213#p#rm : Inst<(outs p.Regs:$r), (ins (tied $a, $r), p.Regs:$v, Mem:$rm), asm, body,
+                            (fma_over_factor $a, $v, p.Loaded)>;
+}
+
 // What `cmpss` and `cmpps` can ask.
 def MaskCond : Choices<[
   Choice<foeq, "eq", 0>, Choice<folt, "lt", 1>, Choice<fole, "le", 2>, Choice<funo, "unord", 3>,

@@ -8,7 +8,6 @@ class WithXmm0<string name, int prefix, int opcode>
 class Untying<string name, int prefix, int w, int opcode>
     : Inst<(outs VR:$r), (ins VR:$v, VR:$rm), name#" $rm, $v, $r", Vex<prefix, w, opcode>.Body>;
 
-def PMADDWD : Packed<"pmaddwd", VR, 0x0FF5>;
 def PSADBW : Packed<"psadbw", VR, 0x0FF6>;
 def PAVGB : Packed<"pavgb", VR, 0x0FE0>;
 def PAVGW : Packed<"pavgw", VR, 0x0FE3>;

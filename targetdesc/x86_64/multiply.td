@@ -5,8 +5,10 @@ def CQTO : Bare<"cqto", (seq 0x48, 0x99)>;
 
 // These work on %rdx:%rax, which the macros below declare.
 multiclass DoubleWidth<string name, int digit> {
-  foreach s = ValueSizes in
+  foreach s = ValueSizes in {
     def NAME#s.Width : Inst<(outs), (ins s.Regs:$rm), name # s.Suffix # " $rm", M<s, 0xF7, digit>.Body>;
+    def NAME#s.Width#m : Inst<(outs), (ins Mem:$rm), name # s.Suffix # " $rm", M<s, 0xF7, digit>.Body>;
+  }
 }
 
 let WritesFlags = true in {
@@ -35,6 +37,10 @@ let WritesFlags = true in {
     defvar signExtend = !if(!eq(s.Width, 64), CQTO, CLTD);
     def UMULHI#s.Width : Macro<(outs high:$h, low:$l), inputs, (Of<"MUL", s>.I $b), (umulhi $a, $b)>;
     def SMULHI#s.Width : Macro<(outs high:$h, low:$l), inputs, (Of<"IMUL", s>.I $b), (smulhi $a, $b)>;
+    def UMULHI#s.Width#m : Macro<(outs high:$h, low:$l), (ins low:$a, Mem:$rm), (Of<"MUL", s, "m">.I $rm),
+                                 (umulhi $a, s.Loaded)>;
+    def SMULHI#s.Width#m : Macro<(outs high:$h, low:$l), (ins low:$a, Mem:$rm), (Of<"IMUL", s, "m">.I $rm),
+                                 (smulhi $a, s.Loaded)>;
     def UDIVREM#s.Width : Macro<(outs low:$q, (early high:$r)), inputs, (seq (ZERO RDX), (Of<"DIV", s>.I $b)),
                                 (udiv $a, $b)>;
     def SDIVREM#s.Width : Macro<(outs low:$q, (early high:$r)), inputs, (seq (signExtend), (Of<"IDIV", s>.I $b)),
@@ -46,8 +52,10 @@ def lea_factor : Imm<[{ matches!(v, 3 | 5 | 9) }]>;
 
 foreach s = ValueSizes in {
   defvar lea = Of<"LEA", s>.I;
-  def : Pat<(s.Ty (urem $a, $b)), (output 1, (Of<"UDIVREM", s>.I $a, $b))>;
-  def : Pat<(s.Ty (srem $a, $b)), (output 1, (Of<"SDIVREM", s>.I $a, $b))>;
+  def : Pat<(s.Ty (by_product (udiv $a, $b))), (output 1, (Of<"UDIVREM", s>.I $a, $b))>;
+  def : Pat<(s.Ty (by_product (sdiv $a, $b))), (output 1, (Of<"SDIVREM", s>.I $a, $b))>;
+  def : Pat<(s.Ty (by_product (umulhi $a, $b))), (output 1, (Of<"UMULHI", s>.I $a, $b))>;
+  def : Pat<(s.Ty (by_product (smulhi $a, $b))), (output 1, (Of<"SMULHI", s>.I $a, $b))>;
   def : Pat<(smul_overflows s.Ty:$a, $b), (Of<"IMUL", s, "rr">.I $a, $b)>;
   def : Pat<(umul_overflows s.Ty:$a, $b), (Of<"UMULHI", s>.I $a, $b)>;
   def : Pat<(s.Ty (mul $a, lea_factor:$n)), (lea (Indexed $a, $a, (sum $n, -1), 0))>;

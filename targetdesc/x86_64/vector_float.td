@@ -22,9 +22,12 @@ foreach v = [PS, PD] in {
                    (seq Sse<v.Prefix, 0x0FC2>.Body, (u8 $c))>;
   let Needs = [SSE41] in
   def ROUND#v : WithImmediate<"round"#v.Suffix, v, v, Sse<0x66, !add(0x0F3A08, v.IsDouble)>.Body, rounding>;
-  let Needs = [FMA] in
-  def VFMADD#v : Inst<(outs v:$r), (ins (tied $a, $r), v:$v, v:$rm), "vfmadd231"#v.Suffix#" $rm, $v, $r",
-                      Vex<0x66, v.IsDouble, 0x0F38B8>.Body, (fma $v, $rm, $a)>;
+  let Needs = [FMA] in {
+    def VFMADD#v : Inst<(outs v:$r), (ins (tied $a, $r), v:$v, v:$rm), "vfmadd231"#v.Suffix#" $rm, $v, $r",
+                        Vex<0x66, v.IsDouble, 0x0F38B8>.Body, (fma $v, $rm, $a)>;
+    def VFMADD213#v : Inst<(outs v:$r), (ins (tied $a, $r), v:$v, v:$rm), "vfmadd213"#v.Suffix#" $rm, $v, $r",
+                           Vex<0x66, v.IsDouble, 0x0F38A8>.Body, (fma_over_factor $a, $v, $rm)>;
+  }
 
   def : Pat<(v.Ty (and $a, $b)), (ANDPSrr $a, $b)>;
   def : Pat<(v.Ty (and (xor $a, AllOnes), $b)), (ANDNPSrr $a, $b)>;

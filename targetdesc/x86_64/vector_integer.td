@@ -42,6 +42,7 @@ def PMULLW : Lanewise<"pmull", VW, 0x0FD5, mul>;
 def PMULLD : Lanewise<"pmull", VD, 0x0F3840, mul, [SSE41]>;
 def PMULHW : Lanewise<"pmulh", VW, 0x0FE5, smulhi>;
 def PMULHUW : Lanewise<"pmulhu", VW, 0x0FE4, umulhi>;
+def PMADDWD : Packed<"pmaddwd", VR, 0x0FF5, (v4i32 (mul_add_halves $a, $rm))>;
 def PMULUDQ : Packed<"pmuludq", VQ, 0x0FF4, (umul_halves $a, $rm)>;
 def PMULDQ : Packed<"pmuldq", VQ, 0x0F3828, (smul_halves $a, $rm), [SSE41]>;
 

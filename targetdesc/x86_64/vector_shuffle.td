@@ -71,6 +71,10 @@ def PACKUSWB : Packed<"packuswb", VR, 0x0F67>;
 def PACKUSDW : Packed<"packusdw", VR, 0x0F382B, (none), [SSE41]>;
 def : Pat<(v16i8 (narrow_masks $a, $b)), (PACKSSWB $a, $b)>;
 def : Pat<(v8i16 (narrow_masks $a, $b)), (PACKSSDW $a, $b)>;
+def : Pat<(v16i8 (pack_signed v8i16:$a, $b)), (PACKSSWB $a, $b)>;
+def : Pat<(v8i16 (pack_signed v4i32:$a, $b)), (PACKSSDW $a, $b)>;
+def : Pat<(v16i8 (pack_unsigned v8i16:$a, $b)), (PACKUSWB $a, $b)>;
+def : Pat<(v8i16 (pack_unsigned v4i32:$a, $b)), (PACKUSDW $a, $b)>;
 def : Pat<(v16i8 (unzip_odd $a, $b)), (PACKUSWB (PSRLWri $a, 8), (PSRLWri $b, 8))>;
 def : Pat<(v8i16 (unzip_odd $a, $b)), (PACKSSDW (PSRADri $a, 16), (PSRADri $b, 16))>;
 multiclass UnzipEven<Type ty, Inst pack, Inst up, Inst down, int width> {

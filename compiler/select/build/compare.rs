@@ -148,7 +148,7 @@ impl Builder<'_> {
     }
 
     /// The test that gave a boolean, if it can be repeated here.
-    pub(super) fn as_test(&self, value: Id) -> Option<Test> {
+    pub fn as_test(&self, value: Id) -> Option<Test> {
         let node = &self.graph[value];
         if node.op != Op::Set {
             return None;

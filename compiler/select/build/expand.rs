@@ -72,6 +72,9 @@ impl Builder<'_> {
 
     /// What to use in place of a node that no pattern takes.
     pub(super) fn expand(&mut self, id: Id) -> Id {
+        if let Some(remainder) = self.remainder_of_division(id) {
+            return remainder;
+        }
         let Node { op, ty, args, .. } = self.graph[id];
         let (rules, can) = (self.target.expansions.rooted_at(op), self.can);
         let is_legal = move |step: &Build| match *step {

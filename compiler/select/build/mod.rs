@@ -11,6 +11,7 @@ mod known_bits;
 mod library;
 mod memory;
 mod simplify;
+mod two_results;
 mod vector;
 
 use rustc_hash::FxHashMap;
@@ -168,6 +169,14 @@ impl<'a> Builder<'a> {
         if is_integer(ty) {
             return self.int(ty, bits as i64);
         }
+        let constant = self.other_constant(ty, bits);
+        if ty.is_integer_vector() {
+            self.note_constant_lanes(constant, bits);
+        }
+        constant
+    }
+
+    fn other_constant(&mut self, ty: Ty, bits: u128) -> Id {
         if bits == 0 || ty.bytes() <= 8 || (ty.is_vector() && bits == bits.rotate_left(64)) {
             let operand = self.int(if ty == Ty::F32 { Ty::I32 } else { Ty::I64 }, bits as i64);
             let node = self.append(Node::floating(Op::Fconst, ty, operand, 0));
@@ -206,7 +215,9 @@ impl<'a> Builder<'a> {
 
     /// Adds a node if some pattern takes it, and neither simplifies nor expands it.
     pub fn try_node(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Option<Id> {
-        let id = self.append(Node::new(op, ty, padded(operands), 0));
+        let mut node = Node::new(op, ty, padded(operands), 0);
+        self.infer_lane_bits(&mut node);
+        let id = self.append(node);
         if self.has_pattern(id) {
             return Some(id);
         }
@@ -250,6 +261,8 @@ impl<'a> Builder<'a> {
         let mut node = Node::new(op, ty, args, 0);
         if is_integer(ty) {
             self.infer_bits(&mut node);
+        } else {
+            self.infer_lane_bits(&mut node);
         }
         let id = self.append(node);
         if let Some(rewritten) = self.rewrite(id) {
@@ -260,6 +273,7 @@ impl<'a> Builder<'a> {
             if op == Op::Fneg {
                 self.scratch.last_negation = (expansion, args[0]);
             }
+            self.share_lane_bits(expansion, &node);
             return expansion;
         }
         self.scratch.recent[slot] = id;

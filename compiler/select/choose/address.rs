@@ -72,9 +72,29 @@ impl Chooser<'_> {
         let is_near = node.block == self.root.block && (!self.graph.has_safepoints || node.epoch == self.root.epoch);
         if uses.count == 1 {
             self.may_absorb(id)
+        } else if node.op == Op::Add {
+            !uses.as_value && (is_near || self.has_lasting_term(id))
         } else {
-            is_near && !uses.on_edge && (node.op != Op::Add || !uses.as_value)
+            is_near && !uses.on_edge
         }
+    }
+
+    /// Whether a sum in a loop has a term from outside it. Keeping the other term then costs no more than the sum.
+    fn has_lasting_term(&self, sum: Id) -> bool {
+        let (node, blocks) = (&self.graph[sum], &self.mir.blocks);
+        let depth = blocks[node.block].loop_depth;
+        !self.graph.has_safepoints
+            && blocks[self.root.block].loop_depth == depth
+            && node
+                .operands()
+                .iter()
+                .any(|&term| !self.graph[term].floats && blocks[self.graph[term].block].loop_depth < depth)
+    }
+
+    /// Whether another user will want a sum in a register anyway, as no mode has both an index and a displacement.
+    fn is_needed_as_base(&self, set: ModeSetId, sum: Id) -> bool {
+        let has_both = |&mode: &ModeId| self.target[mode].index.is_some() && self.target[mode].disp.is_some();
+        self.scratch.uses.of(sum).is_displaced && !self.target[set].modes.iter().any(has_both)
     }
 
     fn as_scaled(&self, id: Id) -> Option<Index> {
@@ -100,7 +120,8 @@ impl Chooser<'_> {
         let try_form =
             |form: Form| modes.iter().find(|&&mode| self.takes(&self.target[mode], form)).map(|&mode| (mode, form));
         let (sum, disp) = self.peel(address);
-        self.indexed_form(sum, disp, try_form)
+        let indexed = if self.is_needed_as_base(set, sum) { None } else { self.indexed_form(sum, disp, try_form) };
+        indexed
             .or_else(|| try_form(Form { base: sum, index: None, disp }))
             .or_else(|| self.with_constant_index(address).and_then(try_form))
             .or_else(|| try_form(Form { base: address, index: None, disp: 0 }))

@@ -64,8 +64,12 @@ impl Chooser<'_> {
         let mut value = None;
         for (index, &kind) in (0..).zip(outputs) {
             let OperandKind::Register(class, role, constraint) = kind else { continue };
-            let register =
-                result.filter(|_| index == wanted).unwrap_or_else(|| self.mir.new_vreg(self.target[class].ty));
+            let awaited = match index {
+                _ if index == wanted => result,
+                1 => self.scratch.by_products.remove(&root),
+                _ => None,
+            };
+            let register = awaited.unwrap_or_else(|| self.mir.new_vreg(self.target[class].ty));
             value = value.or((index == wanted).then_some(register));
             self.scratch.operands.push(Operand::Virtual(register, role, constraint));
         }

@@ -11,6 +11,7 @@ mod uses;
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
 
 use self::instantiate::Instance;
 use super::capabilities::Capabilities;
@@ -34,6 +35,8 @@ pub struct Scratch {
     operands: Vec<Operand>,
     /// The instructions for the current root, in order.
     insts: Vec<Inst>,
+    /// By node: the register that is waiting for its second output.
+    by_products: FxHashMap<Id, VReg>,
     finisher: finish::Finisher,
 }
 
@@ -72,6 +75,7 @@ pub fn choose(
 ) -> Result<(), Unmatched> {
     scratch.uses.compute(graph, mir);
     refill(&mut scratch.registers, graph.nodes.len(), None.into());
+    scratch.by_products.clear();
     let root = graph[Id::NONE];
     let mut chooser =
         Chooser { target: can.target, can, graph, mir, scratch, root, sunk: 0, scratch_slot: None, unmatched: None };
@@ -161,8 +165,11 @@ impl Chooser<'_> {
     /// A register that holds a node's value for the instruction that is being built.
     #[inline]
     fn register(&mut self, mut id: Id) -> VReg {
-        if self.can.truncation_is_free && self.graph[id].op == Op::Trunc {
-            id = self.graph[id].args[0];
+        let Node { op, ty, args: [source, ..], .. } = self.graph[id];
+        if op == Op::Trunc && self.can.truncation_is_free
+            || op == Op::Bitcast && ty.is_vector() && self.graph[source].ty.is_vector()
+        {
+            id = source;
         }
         if !self.graph[id].floats {
             if !self.should_sink(id) {
@@ -189,10 +196,18 @@ impl Chooser<'_> {
         } else {
             node.block == root.block || frequency(root.block) <= frequency(node.block)
         };
-        // Each of several comparisons can test a mask for itself.
-        let uses = self.scratch.uses.of(id);
-        let is_private = uses.count == 1 || (!uses.beyond_flags && self.graph.with_constant(id, Op::And).is_some());
-        is_movable && is_private && !node.is_pinned
+        is_movable && !node.is_pinned && (self.scratch.uses.of(id).count == 1 || self.is_free_to_repeat(id))
+    }
+
+    /// Each of several comparisons can test a mask for itself, and each of several products can widen its factors.
+    fn is_free_to_repeat(&self, id: Id) -> bool {
+        let node = &self.graph[id];
+        match node.op {
+            Op::And => !self.scratch.uses.of(id).beyond_flags && self.graph[node.args[1]].op == Op::Constant,
+            Op::Sext | Op::Zext => self.root.op == Op::Mul && node.block == self.root.block,
+            Op::SextLow | Op::SextHigh | Op::ZextLow | Op::ZextHigh => node.block == self.root.block,
+            _ => false,
+        }
     }
 
     /// Whether a node of another block is better computed here, at its only use.
@@ -206,7 +221,7 @@ impl Chooser<'_> {
         let registers = node.operands().iter().filter(|&&operand| !self.graph[operand].floats).count();
         registers == 1
             && blocks[self.root.block].frequency < blocks[node.block].frequency * SINKING_GAIN
-            && !(node.op.reads_memory() || matches!(node.op, Op::OpaqueCopy | Op::Set | Op::Select))
+            && !(node.op.reads_memory() || matches!(node.op, Op::OpaqueCopy | Op::Set | Op::Select | Op::ByProduct))
             && self.may_absorb(id)
     }
 
@@ -227,7 +242,42 @@ impl Chooser<'_> {
                 self.copy(result, source);
             }
             (Op::StackAddress, Some(result)) => self.take_stack_address(id, result),
+            (Op::ByProduct, Some(result)) => self.take_by_product(id, result),
+            (Op::Fma, _) => {
+                self.choose_fused_form(id);
+                self.select_by_pattern(id, result);
+            }
             _ => self.select_by_pattern(id, result),
+        }
+    }
+
+    /// Leaves `result` for the instruction of the main operation to define, unless that has no other use.
+    fn take_by_product(&mut self, id: Id, result: VReg) {
+        let main = self.graph[id].args[0];
+        if self.can.has_by_product(self.graph[main].op, self.graph[main].ty) && self.may_absorb(main) {
+            return self.select_by_pattern(id, Some(result));
+        }
+        self.own_register(main);
+        let first = *self.scratch.by_products.entry(main).or_insert(result);
+        if first != result {
+            self.copy(result, Operand::Virtual(first, Role::Use, Constraint::Anywhere));
+        }
+    }
+
+    /// Has a fused multiply-add overwrite a factor that ends here, if its addend would have to be copied first.
+    fn choose_fused_form(&mut self, id: Id) {
+        let Node { ty, args, block, .. } = self.graph[id];
+        let ends_here = |operand: Id| {
+            let node = &self.graph[operand];
+            let is_local = node.block == block && !node.floats && node.op != Op::Fneg;
+            is_local && self.scratch.uses.of(operand).count == 1
+        };
+        if self.can.is_legal(Op::FmaOverFactor, ty, ty)
+            && !ends_here(args[2])
+            && let Some(factor) = (0..2).find(|&factor| ends_here(args[factor]))
+        {
+            self.graph[id].op = Op::FmaOverFactor;
+            self.graph[id].args.swap(0, factor);
         }
     }
 
@@ -246,7 +296,7 @@ impl Chooser<'_> {
             self.unmatched.get_or_insert(Unmatched { description, origin: self.root.origin });
             return;
         };
-        let may_trap = matches!(node.op, Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem);
+        let may_trap = matches!(node.op, Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem | Op::ByProduct);
         let is_pure = node.floats || !(node.is_pinned || node.op.reads_memory() || reads_memory.get() || may_trap);
         let mut traits = if is_pure { Traits::PURE } else { Traits::NONE };
         if node.op == Op::CmpEqual && matches!(pattern.from, [_, Match::Value(..), Match::Constant(0)]) {

@@ -19,6 +19,8 @@ pub struct Use {
     pub on_edge: bool,
     /// Some user is not a comparison.
     pub beyond_flags: bool,
+    /// Some user adds a constant to it.
+    pub is_displaced: bool,
 }
 
 #[derive(Default)]
@@ -85,7 +87,12 @@ impl Uses {
     #[inline(always)]
     fn visit(&mut self, graph: &Graph, id: Id) {
         let node = &graph[id];
-        let address = if graph.with_constant(id, Op::Add).is_some() { Some(0) } else { address_operand(node.op) };
+        let address = if let Some((base, _)) = graph.with_constant(id, Op::Add) {
+            self.by_node[base.index()].is_displaced = true;
+            Some(0)
+        } else {
+            address_operand(node.op)
+        };
         // Counting uses of `Id::NONE` too is cheaper than a loop whose length can't be predicted.
         for (position, &operand) in node.args.iter().enumerate() {
             self.add(graph, operand, address != Some(position), node.ty);

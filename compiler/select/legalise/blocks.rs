@@ -46,6 +46,15 @@ impl Legaliser<'_> {
         Destination { args: start..self.graph.lists.len() as u32, ..*destination }
     }
 
+    /// Replaces an argument, unless it is there several times, in which case the others would be copies.
+    pub(super) fn replace_argument(&mut self, destination: &Destination, old: Id, new: Id) {
+        let arguments = &mut self.graph.lists[destination.args.start as usize..destination.args.end as usize];
+        let mut matching = arguments.iter_mut().filter(|argument| **argument == old || **argument == new);
+        if let (Some(only), None) = (matching.next(), matching.next()) {
+            *only = new;
+        }
+    }
+
     pub(super) fn edge_arguments(&mut self, edge: Edge) -> Parts {
         let mut arguments = Parts::new();
         for &argument in self.func.edge_args(edge) {

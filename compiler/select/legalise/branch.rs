@@ -3,8 +3,9 @@
 use super::Legaliser;
 use super::blocks::Destination;
 use crate::ir::{Opcode, Value};
+use crate::select::build::Test;
 use crate::select::graph::Id;
-use crate::target::{self, Op, Ty};
+use crate::target::{self, Condition, Op, Ty};
 
 /// How deep a tree of `and` and `or` may be for its leaves to get a branch each.
 const MAX_SPLIT_DEPTH: u32 = 4;
@@ -19,6 +20,7 @@ impl Legaliser<'_> {
             }
             Opcode::Branch => {
                 let (taken, other) = (self.destination(edges[0]), self.destination(edges[1]));
+                self.pass_tested_zero(inst, [&taken, &other]);
                 let probability = self.flow.graph.probabilities(self.source.as_u32())[0];
                 let depth = if self.options.optimise && taken.block != other.block { MAX_SPLIT_DEPTH } else { 0 };
                 self.branch_on(self.func.operand(inst), &taken, &other, probability, depth);
@@ -28,6 +30,19 @@ impl Legaliser<'_> {
             Opcode::Ret => self.lower_return(inst),
             Opcode::Resume => self.lower_resume(inst),
             _ => self.end_unreachable(),
+        }
+    }
+
+    /// Where a loop has just found a variable to be zero and passes zero on, passing the variable needs no instruction.
+    #[inline]
+    fn pass_tested_zero(&mut self, branch: Value, [taken, other]: [&Destination; 2]) {
+        if self.mir.blocks[self.block].loop_depth == 0 || taken.block == other.block {
+            return;
+        }
+        let condition = self.one(self.func.operand(branch));
+        let Some(Test { condition, op: Op::CmpEqual, left, right }) = self.as_test(condition) else { return };
+        if self.graph[left].op == Op::Given && self.graph.constant(right) == Some(0) && !self.func.is_managed {
+            self.replace_argument(if condition == Condition::Eq { taken } else { other }, right, left);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Loads, stores, addresses, and the intrinsics that copy and fill memory.
 
+use cranelift_entity::EntityRef;
 use smallvec::smallvec;
 
 use super::Legaliser;
@@ -24,11 +25,25 @@ impl Legaliser<'_> {
             address = self.offset(address, std::mem::take(&mut offset));
         }
         for (index, scale) in arithmetic.terms {
-            let index = self.as_word(index, true);
+            let (index, skipped) = self.split_index(index);
+            offset = offset.wrapping_add(skipped.wrapping_mul(scale as i64));
             let scaled = self.binary_imm(Op::Mul, index, scale as i64);
             address = self.binary(Op::Add, address, scaled);
         }
         self.offset(address, offset)
+    }
+
+    /// Takes a constant off an index, so that the steps of an unrolled loop share one base. A loop's next index stays
+    /// whole, or the old one would outlive it.
+    #[inline]
+    fn split_index(&mut self, index: Value) -> (Id, i64) {
+        let (func, word) = (self.func, self.as_word(index, true));
+        let is_shared = |_: &(Id, i64)| {
+            matches!(func.opcode(index), Opcode::Add | Opcode::Or)
+                && self.tables.uses[index.index()] != u8::MAX
+                && !self.is_used_once(func.operand(index))
+        };
+        self.graph.with_constant(word, Op::Add).filter(is_shared).unwrap_or((word, 0))
     }
 
     /// The node of a pointer that is about to be followed.

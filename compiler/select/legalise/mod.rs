@@ -57,7 +57,7 @@ pub struct Scratch {
     values: Vec<u32>,
     /// Lists of parts, each after its length.
     part_lists: Vec<Id>,
-    /// By IR value, saturating.
+    /// By IR value, saturating. An argument of an edge counts as having the most.
     uses: Vec<u8>,
     /// By IR block, once an edge leads to it.
     blocks: Vec<Option<MBlock>>,
@@ -132,11 +132,12 @@ pub fn legalise<'a>(
 
 fn count_uses(func: &Function, uses: &mut Vec<u8>) {
     refill(uses, func.value_count(), 0);
-    let mut count =
-        |values: &[Value]| values.iter().for_each(|value| uses[value.index()] = uses[value.index()].saturating_add(1));
+    let mut count = |values: &[Value], weight: u8| {
+        values.iter().for_each(|value| uses[value.index()] = uses[value.index()].saturating_add(weight));
+    };
     for block in func.blocks() {
-        func.insts(block).for_each(|inst| count(func.operands(inst)));
-        func.edges(block).iter().for_each(|&edge| count(func.edge_args(edge)));
+        func.insts(block).for_each(|inst| count(func.operands(inst), 1));
+        func.edges(block).iter().for_each(|&edge| count(func.edge_args(edge), u8::MAX));
     }
 }
 

@@ -61,6 +61,11 @@ impl Legaliser<'_> {
     }
 
     fn wide_sum(&mut self, op: Op, left: &[Id], right: &[Id]) -> Parts {
+        if let (Ok(left), Ok(right)) = (left.try_into(), right.try_into())
+            && let Some(words) = self.carrying(op, left, right)
+        {
+            return words[..].into();
+        }
         let mut carry = self.int(Ty::I64, 0);
         let word = |(&left, &right): (&Id, &Id)| {
             let (partial, first) = self.with_carry(op, left, right);
@@ -81,14 +86,17 @@ impl Legaliser<'_> {
                 .iter()
                 .all(|&(&low, &high)| self.graph.with_constant(high, Op::Ashr) == Some((low, 63)))
         {
-            return [Op::Mul, Op::Smulhi].map(|op| self.binary(op, *left_low, *right_low)).into_iter().collect();
+            return self.whole_product(Op::Smulhi, *left_low, *right_low)[..].into();
         }
         let zero = self.int(Ty::I64, 0);
         let mut product: Parts = smallvec![zero; left.len()];
         for (row, &factor) in left.iter().enumerate() {
             let mut carry = zero;
-            for (&other, word) in right.iter().zip(&mut product[row..]) {
-                let [low, high] = [Op::Mul, Op::Umulhi].map(|op| self.binary(op, factor, other));
+            for ((&other, word), above) in right.iter().zip(&mut product[row..]).zip((0..left.len() - row).rev()) {
+                let [low, high] = match above {
+                    0 => [self.binary(Op::Mul, factor, other), zero],
+                    _ => self.whole_product(Op::Umulhi, factor, other),
+                };
                 let (partial, first) = self.with_carry(Op::Add, *word, low);
                 let (sum, second) = self.with_carry(Op::Add, partial, carry);
                 let high = self.binary(Op::Add, high, first);

@@ -155,6 +155,9 @@ impl Chain<'_> {
             2 => self.across_blocks(value),
             3 => self.through_call(value),
             4..8 if value.shape.lanes.is_some() => self.rearrange(value),
+            8..11 if value.shape.lanes.is_some() && !value.shape.is_float && matches!(value.shape.bits, 8 | 16) => {
+                self.in_wider_lanes(value)
+            }
             _ if value.shape.is_float => self.float_step(value),
             _ => self.integer_step(value),
         }
@@ -231,6 +234,48 @@ impl Chain<'_> {
                 self.cast(operation, value, to)
             }
         }
+    }
+
+    /// What C makes of arithmetic on small integers: it extends them, computes, and maybe clamps the result again.
+    fn in_wider_lanes(&mut self, value: &Value) -> Value {
+        let (narrow, other) = (value.shape, self.other(value.shape));
+        let (wide, extension) = (narrow.integers(narrow.bits << self.rng.u32(1..3)), pick(self.rng, &["zext", "sext"]));
+        let [mut result, mut other] = [value, &other].map(|operand| self.cast(extension, operand, wide));
+        for _ in 0..self.rng.u32(1..4) {
+            result = match pick(self.rng, &["add", "sub", "sub", "mul", "mul", "smin", "umax", "abs", "ashr"]) {
+                name @ ("smin" | "umax") => self.intrinsic(name, wide, &[&result, &other]),
+                "abs" => self.intrinsic(
+                    "abs",
+                    wide,
+                    &[&result, &Value { shape: Shape::I32.integers(1), text: "false".into() }],
+                ),
+                "ashr" => self.binary("ashr", &result, &wide.splat(narrow.bits - 1)),
+                operation => self.binary(operation, &result, &other.text),
+            };
+            if self.rng.bool() {
+                other = Value {
+                    shape: wide,
+                    text: wide.splat(
+                        pick(self.rng, &[-32768, -3, 77, 32767, 32768, 65535]) / if wide.bits == 16 { 4 } else { 1 },
+                    ),
+                };
+            }
+        }
+        let half = 1i64 << (narrow.bits - 1);
+        let signed = [("smax", -half), ("smin", half - 1)];
+        let limits = [
+            signed,
+            [signed[1], signed[0]],
+            [("smax", 0), ("umin", 2 * half - 1)],
+            [("smin", 2 * half - 1), ("smax", 0)],
+        ];
+        if self.rng.u32(..3) == 0 {
+            return result;
+        }
+        for (name, bound) in pick(self.rng, &limits) {
+            result = self.intrinsic(name, wide, &[&result, &Value { shape: wide, text: wide.splat(bound) }]);
+        }
+        self.cast("trunc", &result, narrow)
     }
 
     fn amount(&mut self, shape: Shape) -> Value {
@@ -350,7 +395,8 @@ impl Chain<'_> {
     fn shuffle(&mut self, value: &Value) -> Value {
         let (count, other) = (value.shape.count(), self.other(value.shape));
         let lanes = if self.rng.bool() { count } else { random_lanes(self.rng) };
-        let (kind, start, span) = (self.rng.u32(..8), self.rng.u32(..2 * count), pick(self.rng, &[count, 2 * count]));
+        let (kind, start, span) = (self.rng.u32(..11), self.rng.u32(..2 * count), pick(self.rng, &[count, 2 * count]));
+        let stride = self.rng.u32(2..5);
         let mut sources = (0..lanes).map(|lane| match kind {
             0 => start,
             1 => start + lane,
@@ -358,6 +404,9 @@ impl Chain<'_> {
             3 => start % 2 * count / 2 + lane / 2 + lane % 2 * count,
             4 => lanes - 1 - lane,
             5 => lane % count + self.rng.u32(..2) * count,
+            6 => start % stride + stride * lane,
+            7 => lane / stride + lane % stride * (span / stride),
+            8 => lane ^ start,
             _ => self.rng.u32(..span),
         });
         let mask = Shape::I32.with_lanes(lanes);

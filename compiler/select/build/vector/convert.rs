@@ -1,14 +1,46 @@
 //! Changes the width or the kind of each lane.
 
+use smallvec::SmallVec;
+
 use super::Packed;
 use crate::select::build::{Builder, Parts};
-use crate::select::graph::{Id, Node};
+use crate::select::graph::{Id, Node, low_bits};
 use crate::target::{Op, Ty};
 
 impl Builder<'_> {
     /// Extends or truncates integer lanes to those of `ty`.
     pub fn resize_lanes(&mut self, vector: &Packed, ty: Ty, signed: bool) -> Packed {
-        self.resize_with(vector, ty, signed, Op::UnzipEven)
+        let packed = (ty.lane_bits() < vector.ty.lane_bits()).then(|| self.truncate_by_packing(vector, ty)).flatten();
+        packed.unwrap_or_else(|| self.resize_with(vector, ty, signed, Op::UnzipEven))
+    }
+
+    /// Packing changes no lane that fits, and a mask makes any lane fit.
+    fn truncate_by_packing(&mut self, vector: &Packed, ty: Ty) -> Option<Packed> {
+        if vector.parts.iter().all(|&part| self.signed_lane_bits(part) <= ty.lane_bits()) {
+            return self.saturate(vector, ty, true);
+        }
+        self.packings(vector.ty, ty, false)?;
+        let mask = self.repeated(vector.ty, low_bits(ty.lane_bits()));
+        let low = self.map_registers(vector, vector.ty, |this, part| this.binary(Op::And, part, mask));
+        self.saturate(&low, ty, false)
+    }
+
+    /// The operations that take signed lanes to narrower ones, if the target has them all.
+    fn packings(&self, mut from: Ty, to: Ty, signed: bool) -> Option<SmallVec<[Op; 3]>> {
+        let mut steps = SmallVec::new();
+        while from != to {
+            let half = Ty::of_lanes(from.lane_bits() / 2)?;
+            let op = if half == to && !signed { Op::PackUnsigned } else { Op::PackSigned };
+            steps.push(self.can.is_legal(op, half, from).then_some(op)?);
+            from = half;
+        }
+        Some(steps)
+    }
+
+    /// Clamps signed lanes to the signed or the unsigned range of those of `ty`, if the target has instructions for it.
+    pub fn saturate(&mut self, vector: &Packed, ty: Ty, signed: bool) -> Option<Packed> {
+        let steps = self.packings(vector.ty, ty, signed)?;
+        Some(steps.into_iter().fold(vector.clone(), |vector, op| self.narrow(&vector, op)))
     }
 
     pub fn resize_mask(&mut self, mask: &Packed, ty: Ty) -> Packed {
@@ -41,7 +73,7 @@ impl Builder<'_> {
     fn narrow(&mut self, vector: &Packed, op: Op) -> Packed {
         let ty = Ty::of_lanes(vector.ty.lane_bits() / 2).expect("a narrower lane");
         let join = |pair: &[Id]| {
-            self.before_widening(pair).unwrap_or_else(|| {
+            self.before_widening(pair).filter(|_| op != Op::PackUnsigned).unwrap_or_else(|| {
                 let source = if op == Op::UnzipEven { ty } else { vector.ty };
                 let pair: Parts = pair.iter().map(|&register| self.bitcast(source, register)).collect();
                 self.node(op, ty, &[pair[0], pair[pair.len() - 1]])

@@ -1,9 +1,11 @@
 //! Vectors of any length as runs of 128-bit registers, and the steps that `base/vectors.td` leaves to the compiler.
 
 mod convert;
+mod gather;
 mod masks;
 mod memory;
 mod shuffle;
+mod simplify;
 
 use smallvec::SmallVec;
 
@@ -25,6 +27,11 @@ impl Ty {
     #[inline]
     pub fn is_vector(self) -> bool {
         matches!(self, Ty::V16i8 | Ty::V8i16 | Ty::V4i32 | Ty::V2i64 | Ty::V4f32 | Ty::V2f64)
+    }
+
+    #[inline]
+    pub fn is_integer_vector(self) -> bool {
+        matches!(self, Ty::V16i8 | Ty::V8i16 | Ty::V4i32 | Ty::V2i64)
     }
 
     /// The vector of integers that are `bits` wide.
@@ -77,35 +84,6 @@ impl Builder<'_> {
     pub fn has_lanewise(&self, op: Op, ty: Ty) -> bool {
         let has_type = |from: &[Match]| matches!(from[0], Match::Node(_, types) if types.contains(ty));
         self.can.is_legal(op, ty, ty) || self.target.expansions.rooted_at(op).iter().any(|rule| has_type(rule.from))
-    }
-
-    pub(super) fn simplify_vector(&mut self, op: Op, ty: Ty, [first, second, third, _]: [Id; 4]) -> Option<Id> {
-        match op {
-            Op::Splat => self.scalar_bits(first).map(|lane| self.repeated(ty, lane)),
-            Op::Bitcast if self.graph[first].op == Op::Undefined => Some(self.undefined(ty)),
-            Op::Bitcast if self.ty(first).is_vector() => match self.repeated_half(first) {
-                Some(half) => Some(self.constant_bits(ty, joined(Ty::V2i64, [half; 2]))),
-                None => self.graph.operand_of(first, Op::Bitcast).map(|source| self.bitcast(ty, source)),
-            },
-            Op::Xor if self.repeated_half(second) == Some(u64::MAX) => self.complemented(first),
-            Op::SelectLanes => self.complemented(first).map(|mask| self.node(op, ty, &[mask, third, second])),
-            Op::ShlAll | Op::LshrAll | Op::AshrAll => (self.graph.constant(second) == Some(0)).then_some(first),
-            _ => None,
-        }
-    }
-
-    fn scalar_bits(&self, scalar: Id) -> Option<u64> {
-        self.graph.unsigned(self.graph.operand_of(scalar, Op::Fconst).unwrap_or(scalar))
-    }
-
-    /// Either half of a constant that takes no load.
-    fn repeated_half(&self, vector: Id) -> Option<u64> {
-        self.graph.unsigned(self.graph.operand_of(vector, Op::Fconst)?)
-    }
-
-    fn complemented(&self, vector: Id) -> Option<Id> {
-        let node = &self.graph[vector];
-        (node.op == Op::Xor && self.repeated_half(node.args[1]) == Some(u64::MAX)).then_some(node.args[0])
     }
 
     /// The constant that has these bits in each lane.
@@ -194,7 +172,11 @@ impl Builder<'_> {
     /// Whether one instruction puts such a scalar in a lane.
     fn inserts_at_once(&mut self, ty: Ty, scalar: Id) -> bool {
         let operands = [self.undefined(ty), scalar, self.int(Ty::I32, 1)];
-        self.try_node(Op::InsertLane, ty, &operands).is_some_and(|id| {
+        self.is_one_instruction(Op::InsertLane, ty, &operands)
+    }
+
+    fn is_one_instruction(&mut self, op: Op, ty: Ty, operands: &[Id]) -> bool {
+        self.try_node(op, ty, operands).is_some_and(|id| {
             let steps = self.pattern_for(id).map_or(&[][..], |pattern| pattern.to);
             steps.iter().filter(|step| matches!(step, Build::Inst(..))).count() == 1
         })

@@ -9,7 +9,7 @@ use crate::select::graph::Id;
 use crate::target::{Op, Ty};
 
 /// For each lane of a register, the lane of two others that it takes, unless that doesn't matter.
-type Order = SmallVec<[Option<u32>; 16]>;
+pub(super) type Order = SmallVec<[Option<u32>; 16]>;
 
 pub(super) fn with_wider_lanes(ty: Ty) -> Option<Ty> {
     if ty == Ty::V4f32 { Some(Ty::V2f64) } else { Ty::of_lanes(ty.lane_bits() * 2) }
@@ -32,8 +32,13 @@ fn in_pairs(order: &[Option<u32>]) -> Option<Order> {
     order.chunks(2).map(pair).collect()
 }
 
+/// Whether every lane stays where it is, in one register or the other.
+pub(super) fn is_blend(order: &[Option<u32>]) -> bool {
+    follows(&mapped(order, |lane| Some(lane % order.len() as u32)), |lane| lane)
+}
+
 /// The lane that every defined lane takes.
-fn sole_source(order: &[Option<u32>]) -> Option<u32> {
+pub(super) fn sole_source(order: &[Option<u32>]) -> Option<u32> {
     order.iter().find_map(|&source| source).filter(|&source| follows(order, |_| source))
 }
 
@@ -76,31 +81,7 @@ impl Builder<'_> {
         self.permute(register, &order)
     }
 
-    /// Makes a register of lanes of any others, taking in one more of those at a time.
-    fn gather(&mut self, ty: Ty, sources: &mut [Option<(Id, u32)>]) -> Id {
-        let mut registers = Parts::new();
-        for source in sources.iter_mut() {
-            *source = source.filter(|&(register, _)| self.graph[register].op != Op::Undefined);
-            registers.extend(source.map(|(register, _)| register).filter(|register| !registers.contains(register)));
-        }
-        let Some(&first) = registers.first() else { return self.undefined(ty) };
-        let taken_from =
-            |wanted: Id, lane: usize| sources[lane].filter(|source| source.0 == wanted).map(|source| source.1);
-        let mut order: Order = (0..sources.len()).map(|lane| taken_from(first, lane)).collect();
-        if registers.len() == 1 {
-            return self.permute(first, &order);
-        }
-        registers[1..].iter().fold(first, |so_far, &next| {
-            for (lane, source) in order.iter_mut().enumerate() {
-                *source = source.or(taken_from(next, lane).map(|source| source + ty.lane_count()));
-            }
-            let mixed = self.mix(so_far, next, &order);
-            order = order.iter().zip(0..).map(|(source, lane)| source.and(Some(lane))).collect();
-            mixed
-        })
-    }
-
-    fn permute(&mut self, register: Id, order: &[Option<u32>]) -> Id {
+    pub(super) fn permute(&mut self, register: Id, order: &[Option<u32>]) -> Id {
         let (ty, op) = (self.ty(register), self.graph[register].op);
         if op == Op::Splat || follows(order, |lane| lane) {
             return register;
@@ -112,12 +93,7 @@ impl Builder<'_> {
             return permuted;
         }
         if self.can.is_legal(Op::LookupBytes, Ty::V16i8, Ty::V16i8) {
-            let size = ty.lane_bits() / 8;
-            let bytes = order.iter().flat_map(|source| (0..size).map(move |byte| source.unwrap_or(0) * size + byte));
-            let indices = self.constant_bits(Ty::V16i8, joined(Ty::V16i8, bytes.map(u64::from)));
-            let table = self.bitcast(Ty::V16i8, register);
-            let permuted = self.binary(Op::LookupBytes, table, indices);
-            return self.bitcast(ty, permuted);
+            return self.look_up(Op::LookupBytes, &[register], order);
         }
         if let Some(lane) = sole_source(order) {
             let scalar = self.extract_lane(register, lane);
@@ -126,6 +102,15 @@ impl Builder<'_> {
         let displaced: Order =
             order.iter().zip(0..).map(|(source, lane)| source.filter(|&from| from != lane)).collect();
         self.copy_lanes(register, register, &displaced)
+    }
+
+    fn look_up(&mut self, op: Op, tables: &[Id], order: &[Option<u32>]) -> Id {
+        let (ty, size) = (self.ty(tables[0]), self.ty(tables[0]).lane_bits() / 8);
+        let bytes = order.iter().flat_map(|source| (0..size).map(move |byte| source.unwrap_or(0) * size + byte));
+        let mut operands: Parts = tables.iter().map(|&table| self.bitcast(Ty::V16i8, table)).collect();
+        operands.push(self.constant_bits(Ty::V16i8, joined(Ty::V16i8, bytes.map(u64::from))));
+        let found = self.node(op, Ty::V16i8, &operands);
+        self.bitcast(ty, found)
     }
 
     fn copy_lanes(&mut self, into: Id, from: Id, order: &[Option<u32>]) -> Id {
@@ -137,7 +122,7 @@ impl Builder<'_> {
     }
 
     /// A shuffle that takes lanes of both registers.
-    fn mix(&mut self, left: Id, right: Id, order: &[Option<u32>]) -> Id {
+    pub(super) fn mix(&mut self, left: Id, right: Id, order: &[Option<u32>]) -> Id {
         if let Some(mixed) = self.shuffle_at_once(left, right, order) {
             return mixed;
         }
@@ -148,9 +133,20 @@ impl Builder<'_> {
             return mixed;
         }
         let registers = [left, right];
-        if let Some(lone) = sides.iter().position(|side| side.iter().flatten().count() == 1) {
-            let rest = self.permute(registers[1 - lone], &sides[1 - lone]);
-            return self.copy_lanes(rest, registers[lone], &sides[lone]);
+        let counts = [0, 1].map(|side| sides[side].iter().flatten().count());
+        let fewer = usize::from(counts[1] <= counts[0]);
+        let looks_up = self.can.is_legal(Op::LookupEither, Ty::V16i8, Ty::V16i8);
+        let scalar = self.undefined(ty.lane());
+        let most_copies = match self.inserts_at_once(ty, scalar) {
+            true if !self.can.is_legal(Op::LookupBytes, Ty::V16i8, Ty::V16i8) && !is_blend(order) => order.len() / 2,
+            is_cheap => usize::from(is_cheap || !looks_up),
+        };
+        if counts[fewer] <= most_copies {
+            let rest = self.permute(registers[1 - fewer], &sides[1 - fewer]);
+            return self.copy_lanes(rest, registers[fewer], &sides[fewer]);
+        }
+        if looks_up {
+            return self.look_up(Op::LookupEither, &registers, order);
         }
         let [left, right] = [0, 1].map(|side| self.permute(registers[side], &sides[side]));
         let mask = sides[0].iter().map(|source| if source.is_some() { u64::MAX } else { 0 });
@@ -187,7 +183,7 @@ impl Builder<'_> {
     }
 
     /// One operation that some pattern takes, on the widest lanes that will do.
-    fn shuffle_at_once(&mut self, left: Id, right: Id, order: &[Option<u32>]) -> Option<Id> {
+    pub(super) fn shuffle_at_once(&mut self, left: Id, right: Id, order: &[Option<u32>]) -> Option<Id> {
         let (ty, count) = (self.ty(left), order.len() as u32);
         if let Some((wide, order)) = with_wider_lanes(ty).zip(in_pairs(order)) {
             let [wide_left, wide_right] = [left, right].map(|register| self.bitcast(wide, register));
@@ -197,7 +193,9 @@ impl Builder<'_> {
             }
         }
         if left == right {
-            let nibbles = self.nibbles(order, |lane| sole_source(order).unwrap_or(lane));
+            // Lanes that don't matter continue a splat or a reversal.
+            let flip = (1..count).find(|flip| follows(order, |lane| lane ^ flip)).unwrap_or(0);
+            let nibbles = self.nibbles(order, |lane| sole_source(order).unwrap_or(lane ^ flip));
             return self
                 .try_node(Op::Permute, ty, &[left, nibbles])
                 .or_else(|| self.regular_shuffle(left, left, order));
@@ -225,7 +223,7 @@ impl Builder<'_> {
         let mut ops = [Op::ZipLow, Op::ZipHigh, Op::UnzipEven, Op::UnzipOdd].into_iter().filter(fits);
         let distance = (1..count).find(|distance| follows(order, |lane| (lane + distance) % lanes));
         let slid = distance.and_then(|distance| self.slide(left, right, order, distance));
-        slid.or_else(|| ops.find_map(|op| self.try_node(op, ty, &[left, right])))
+        slid.or_else(|| ops.find_map(|op| self.can.is_legal(op, ty, ty).then(|| self.binary(op, left, right))))
     }
 
     fn slide(&mut self, left: Id, right: Id, order: &[Option<u32>], distance: u32) -> Option<Id> {

@@ -95,6 +95,9 @@ impl Legaliser<'_> {
     }
 
     fn packed_intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Option<Packed> {
+        if let Some(distance) = (intrinsic == Intrinsic::Abs).then(|| self.absolute_difference(args[0])).flatten() {
+            return Some(distance);
+        }
         let whole = lanewise_operation_of(intrinsic).and_then(|op| self.packed_operation(op, &args[..op.arity()]));
         whole.or_else(|| match intrinsic {
             Intrinsic::FMulAdd => {

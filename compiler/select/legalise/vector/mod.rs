@@ -2,6 +2,7 @@
 //! one after another. Any operation can be done lane by lane, which is what happens where `packed` knows no better way.
 
 mod bits;
+mod idioms;
 mod intrinsic;
 mod lanes;
 mod packed;

@@ -17,6 +17,9 @@ impl Legaliser<'_> {
     pub(super) fn lower_packed(&mut self, inst: Value) -> Option<Parts> {
         let (func, opcode) = (self.func, self.func.opcode(inst));
         let operands = func.operands(inst);
+        if let Some(result) = self.narrow_arithmetic(inst).or_else(|| self.saturating_truncation(inst)) {
+            return Some(result.parts);
+        }
         let result = match opcode {
             Opcode::ExtractElement => return self.extract_element(operands[0], operands[1]),
             Opcode::InsertElement => return self.insert_element(inst),
@@ -65,14 +68,7 @@ impl Legaliser<'_> {
     }
 
     fn has_extended_lanes(&self, vector: Id, signed: bool) -> bool {
-        let first = self.graph[vector].args[0];
-        match self.graph[vector].op {
-            Op::SextLow | Op::SextHigh => signed,
-            Op::ZextLow | Op::ZextHigh => !signed,
-            Op::Splat | Op::Fconst if signed => self.graph[first].sign_bits > 32,
-            Op::Splat | Op::Fconst => self.graph.zeros(first).leading_ones() >= 32,
-            _ => false,
-        }
+        (if signed { self.signed_lane_bits(vector) } else { self.unsigned_lane_bits(vector) }) <= 32
     }
 
     fn compare_vectors(&mut self, inst: Value) -> Option<Packed> {
