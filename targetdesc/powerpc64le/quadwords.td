@@ -32,7 +32,9 @@ def LOAD_SWAPPED : QuadLoad<LXVD2X>;
 def STORE_SWAPPED : QuadStore<STXVD2X>;
 def : Pat<(load QuadAddress:$address), (XXSWAPD (LOAD_SWAPPED $address))>;
 def : Pat<(store VR:$t, QuadAddress:$address), (STORE_SWAPPED $address, (XXSWAPD $t))>;
-def : Pat<(store (v2i64 (load QuadAddress:$from)), QuadAddress:$to), (STORE_SWAPPED $to, (LOAD_SWAPPED $from))>;
+def : Pat<(swap_halves VR:$a), (XXSWAPD $a)>;
+def : Pat<(swap_halves (load QuadAddress:$address)), (LOAD_SWAPPED $address)>;
+def : Pat<(store (swap_halves VR:$t), QuadAddress:$address), (STORE_SWAPPED $address, $t)>;
 
 let Align = 16 in def toc_quadword : High<50, "$sym@toc", toc_pointer>;
 let Remat = true in

@@ -69,8 +69,6 @@ foreach l = NarrowLanes in {
     def VSPLTIS_#l : Vmx<"vspltis"#l.Letter#" $d, $k", AnyVector, (ins simm5:$k), IMM, Unused, (u11 !add(780, Step)),
                          (none)>;
   def : Pat<(fconst RepeatedSmall<!mul(l.Bytes, 8)>:$bits), (On<"VSPLTIS", l>.I (low_five_bits $bits))>;
-  def : Pat<(store (v2i64 (fconst RepeatedSmall<!mul(l.Bytes, 8)>:$bits)), QuadAddress:$address),
-            (STORE_SWAPPED $address, (On<"VSPLTIS", l>.I (low_five_bits $bits)))>;
   def VSPLT_#l : Vmx<"vsplt"#l.Letter#" $d, $b, $k", AnyVector, (ins AnyVector:$b, l.Number:$k), IMM, RB,
                      (u11 !add(524, Step)), (none)>;
   def VMRGH_#l : VmxBinary<"vmrgh"#l.Letter, !add(12, Step), AnyVector>;

@@ -127,7 +127,7 @@ impl Builder<'_> {
     fn load_chunk(&mut self, address: Id, (size, offset): (u64, i64), volatile: bool) -> Id {
         let address = self.offset(address, offset);
         match size {
-            16 => self.load_with(Op::Load, Ty::V2i64, address, volatile),
+            16 => self.load_register(Ty::V2i64, address, volatile),
             _ => self.load_bytes(if size == 8 { Ty::I64 } else { Ty::I32 }, address, size as u32, volatile),
         }
     }
@@ -137,7 +137,7 @@ impl Builder<'_> {
         if is_integer(self.ty(value)) {
             self.store_bytes(value, address, size as u32)
         } else {
-            self.store(value, address)
+            self.store_register(value, address)
         }
     }
 

@@ -123,9 +123,16 @@ impl Chooser<'_> {
         let indexed = if self.is_needed_as_base(set, sum) { None } else { self.indexed_form(sum, disp, try_form) };
         indexed
             .or_else(|| try_form(Form { base: sum, index: None, disp }))
+            .or_else(|| self.with_last_offset(address, sum).and_then(try_form))
             .or_else(|| self.with_constant_index(address).and_then(try_form))
             .or_else(|| try_form(Form { base: address, index: None, disp: 0 }))
             .expect("every set has a mode for a plain base")
+    }
+
+    /// The last of several constants may fit where their total doesn't.
+    fn with_last_offset(&self, address: Id, peeled: Id) -> Option<Form> {
+        let (base, disp) = self.graph.with_constant(address, Op::Add).filter(|_| address != peeled)?;
+        Some(Form { base, index: None, disp })
     }
 
     /// A displacement that no instruction could add either is as well off in the index register.

@@ -1,6 +1,5 @@
 //! Loads, stores, addresses, and the intrinsics that copy and fill memory.
 
-use cranelift_entity::EntityRef;
 use smallvec::smallvec;
 
 use super::Legaliser;
@@ -40,7 +39,7 @@ impl Legaliser<'_> {
         let (func, word) = (self.func, self.as_word(index, true));
         let is_shared = |_: &(Id, i64)| {
             matches!(func.opcode(index), Opcode::Add | Opcode::Or)
-                && self.tables.uses[index.index()] != u8::MAX
+                && !self.is_passed_on(index)
                 && !self.is_used_once(func.operand(index))
         };
         self.graph.with_constant(word, Op::Add).filter(is_shared).unwrap_or((word, 0))

@@ -29,6 +29,7 @@ mod saturate;
 mod signature;
 mod soft_quad;
 mod stack;
+mod steps;
 mod switch;
 mod variadic;
 mod vast;
@@ -59,6 +60,8 @@ pub struct Scratch {
     part_lists: Vec<Id>,
     /// By IR value, saturating. An argument of an edge counts as having the most.
     uses: Vec<u8>,
+    /// Instructions of the current block that are yet to be lowered.
+    delayed: Vec<Value>,
     /// By IR block, once an edge leads to it.
     blocks: Vec<Option<MBlock>>,
 }
@@ -154,7 +157,11 @@ impl Legaliser<'_> {
             }
         }
         self.define_params(block);
+        self.tables.delayed.clear();
         for inst in self.func.insts(block) {
+            if self.delay_step(inst) {
+                continue;
+            }
             self.origin = inst.as_u32();
             let goes_on = self.lower(inst);
             if let Some(refusal) = self.refusal.take() {

@@ -1,7 +1,8 @@
 ; The steps of an unrolled loop share one base, and the scaled stride is computed before the loop.
 ; targets: aarch64
 ; compile: -O2
-; check: mul
+; check: lsl
+; check: .LBB0_1:
 ; check: ldp
 ; check: b.ne
 
@@ -18,7 +19,7 @@ loop:
   %second = load float, ptr %at.odd
   %sum = fadd float %first, %second
   store float %sum, ptr %row
-  %below = getelementptr [7 x float], ptr %row, i64 %stride
+  %below = getelementptr [8 x float], ptr %row, i64 %stride
   %next = add i64 %i, 2
   %done = icmp eq i64 %next, %count
   br i1 %done, label %exit, label %loop

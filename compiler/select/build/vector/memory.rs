@@ -19,7 +19,7 @@ impl Builder<'_> {
         let register = |start: u32| {
             let address = self.offset(address, start.into());
             if size - start >= REGISTER_BYTES {
-                self.load_with(Op::Load, ty, address, volatile)
+                self.load_register(ty, address, volatile)
             } else {
                 self.load_low_bytes(ty, size - start, address, volatile)
             }
@@ -43,7 +43,7 @@ impl Builder<'_> {
         for (&register, start) in vector.parts.iter().zip((0..).step_by(REGISTER_BYTES as usize)) {
             let address = self.offset(address, start.into());
             if size - start >= REGISTER_BYTES {
-                self.store(register, address);
+                self.store_register(register, address);
             } else {
                 self.store_low_bytes(register, size - start, address);
             }

@@ -6,6 +6,7 @@ mod masks;
 mod memory;
 mod shuffle;
 mod simplify;
+mod swaps;
 
 use smallvec::SmallVec;
 

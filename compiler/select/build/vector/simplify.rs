@@ -8,7 +8,11 @@ use crate::target::{Op, SymbolKind, Ty};
 impl Builder<'_> {
     pub(in crate::select::build) fn simplify_vector(&mut self, op: Op, ty: Ty, args: [Id; 4]) -> Option<Id> {
         let [first, second, third, _] = args;
+        if let Some(result) = self.delay_swap(op, ty, &args[..op.arity()]) {
+            return Some(result);
+        }
         match op {
+            Op::SwapHalves => self.swapped_for_free(first),
             Op::Splat => self.scalar_bits(first).map(|lane| self.repeated(ty, lane)),
             Op::Bitcast if self.graph[first].op == Op::Undefined => Some(self.undefined(ty)),
             Op::Bitcast if self.ty(first).is_vector() => match self.register_bits(first) {
@@ -33,7 +37,7 @@ impl Builder<'_> {
     }
 
     /// The bits of a constant, whether it is made or loaded.
-    fn register_bits(&self, vector: Id) -> Option<u128> {
+    pub(super) fn register_bits(&self, vector: Id) -> Option<u128> {
         let Node { op, floats, args: [operand, ..], .. } = self.graph[vector];
         match op {
             Op::Fconst => self.graph.unsigned(operand).map(|half| joined(Ty::V2i64, [half; 2])),
