@@ -31,7 +31,11 @@ pub fn scan(func: &mut Function, registers: &Registers, layout: &Layout, values:
 pub fn common_type(a: Ty, b: Ty) -> Option<Ty> {
     match (a, b) {
         (Ty::I32, Ty::I64) | (Ty::I64, Ty::I32) => Some(Ty::I64),
-        _ => (a == b || a.is_vector() && b.is_vector()).then_some(b),
+        _ if a == b => Some(a),
+        // A float that is copied to or from a vector is its first lane.
+        (Ty::F32 | Ty::F64, _) => b.is_vector().then_some(b),
+        (_, Ty::F32 | Ty::F64) => a.is_vector().then_some(a),
+        _ => (a.is_vector() && b.is_vector()).then_some(b),
     }
 }
 

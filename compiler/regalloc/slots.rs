@@ -29,12 +29,14 @@ impl Slots {
         self.needy.clear();
         for (web, id) in webs.list.iter().zip(0..) {
             if web.register.is_some() || web.backing != Backing::Spilled {
+                stats.homes += u64::from(web.register.is_none() && matches!(web.backing, Backing::Home(_)));
                 continue;
             }
             let segments = &values.segments[web.segments.range()];
             let held: u32 = webs.held[web.held.range()].iter().map(|held| held.span.len()).sum();
             if held < segments.iter().map(|segment| segment.span.len()).sum() {
                 self.needy.push((web.ty.bytes(), segments[0].span.start, id));
+                stats.sibling_slots += u64::from(web.held.len() > 1);
             }
         }
         if self.needy.is_empty() {

@@ -31,6 +31,7 @@ impl Assigner<'_> {
             return;
         }
         self.stats.block_splits += 1;
+        self.stats.leftovers += u64::from(piece.stage == Stage::Remainder);
         self.split_by_block(&piece, piece.uses);
     }
 

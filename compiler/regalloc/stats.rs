@@ -17,6 +17,8 @@ macro_rules! counters {
 }
 
 counters! {
+    webs "webs",
+    aliases "copies of a live value dropped",
     coalesced "copies coalesced",
     commuted "instructions commuted",
     untied "three-address forms chosen",
@@ -26,11 +28,13 @@ counters! {
     block_splits "splits by block",
     call_splits "splits around calls",
     local_splits "splits inside a block",
+    leftovers "leftover pieces spilled with their parent",
     saves_avoided "callee-saved registers declined",
     copies "copies",
     spills "spills",
     reloads "reloads",
     rematerialised "values rematerialised",
+    homes "stack arguments left in their homes",
     dead_definitions "dead definitions removed",
     folded_loads "reloads folded",
     folded_updates "read-modify-writes folded",
@@ -38,6 +42,7 @@ counters! {
     hoisted_stores "spills merged into a dominating one",
     stored_arguments "variables stored only where they change",
     slots "spill slots",
+    sibling_slots "spill slots that serve several pieces",
     shared_slots "spill slots shared",
     split_edges "edges split",
     shared_edges "edge blocks shared",

@@ -84,7 +84,8 @@ impl Webs {
         if !func.frame.calls_returns_twice {
             stats.coalesced += self.coalesce(values);
         }
-        self.create(func, registers, values, options);
+        self.create(func, registers, values, options, stats);
+        stats.webs += self.list.len() as u64;
         self.sort_uses(values);
     }
 
@@ -184,10 +185,18 @@ impl Webs {
         group.shortest
     }
 
-    fn create(&mut self, func: &Function, registers: &Registers, values: &mut Values, options: Options) {
+    fn create(
+        &mut self,
+        func: &Function,
+        registers: &Registers,
+        values: &mut Values,
+        options: Options,
+        stats: &mut Stats,
+    ) {
         self.list.clear();
         for (id, info) in func.vregs.iter() {
             if values[id].segments.is_empty() {
+                stats.aliases += u64::from(values[id].alias != id);
                 continue;
             }
             let root = self.find(id);

@@ -72,8 +72,9 @@ def slide_bytes : TypedOp<own_type, [own_type, own_type, a_number]>;
 def permute : TypedOp<own_type, [own_type, a_number]>;  // (a, order)
 // (a, b, order), where the lanes of b follow those of a. Not for v16i8.
 def shuffle : TypedOp<own_type, [own_type, own_type, a_number]>;
-// For a target whose loads and stores exchange the two halves of a register. If it has this, every access comes with
-// one to absorb and another to undo that, and the second moves past lanewise operations until two of them cancel.
+// For a target whose loads and stores exchange the two halves of a register. It has both of these, and a pattern for
+// a `store` of `swap_halves`. The swap after a load moves past lanewise operations, and may cancel that before a store.
+def load_swapped : Load;
 def swap_halves : Op<1>;
 def lookup_bytes : Op<2>;   // (table, indices) on v16i8. Every index is below 16.
 def lookup_either : Op<3>;  // (table, more table, indices) on v16i8. Every index is below 32.

@@ -33,7 +33,7 @@ def STORE_SWAPPED : QuadStore<STXVD2X>;
 def : Pat<(load QuadAddress:$address), (XXSWAPD (LOAD_SWAPPED $address))>;
 def : Pat<(store VR:$t, QuadAddress:$address), (STORE_SWAPPED $address, (XXSWAPD $t))>;
 def : Pat<(swap_halves VR:$a), (XXSWAPD $a)>;
-def : Pat<(swap_halves (load QuadAddress:$address)), (LOAD_SWAPPED $address)>;
+def : Pat<(load_swapped QuadAddress:$address), (LOAD_SWAPPED $address)>;
 def : Pat<(store (swap_halves VR:$t), QuadAddress:$address), (STORE_SWAPPED $address, $t)>;
 
 let Align = 16 in def toc_quadword : High<50, "$sym@toc", toc_pointer>;

@@ -135,6 +135,9 @@ impl Legaliser<'_> {
             }
             self.define_tracked(param, parts, first_new);
         }
+        if self.options.optimise && self.flow.loops.is_header(block.as_u32()) {
+            self.merge_counters(block);
+        }
     }
 
     /// Repeats `body`, which takes the state and gives the next and whether to go round again. Gives the last state.

@@ -2,35 +2,68 @@
 
 use super::Legaliser;
 use super::blocks::Destination;
-use crate::ir::{Opcode, Value};
+use crate::ir::{Edge, Opcode, Value};
 use crate::select::build::Test;
 use crate::select::graph::Id;
 use crate::target::{self, Condition, Op, Ty};
 
 /// How deep a tree of `and` and `or` may be for its leaves to get a branch each.
 const MAX_SPLIT_DEPTH: u32 = 4;
+/// How many blocks at the start of a function may get returns of their own.
+const EARLY_BLOCKS: usize = 6;
 
 impl Legaliser<'_> {
     pub(super) fn lower_terminator(&mut self, inst: Value) {
         let edges = self.func.edges(self.source);
         match self.func.opcode(inst) {
+            Opcode::Jump if self.returns_early(edges[0]) => self.return_along(edges[0]),
             Opcode::Jump => {
                 let to = self.destination(edges[0]);
                 self.jump(&to);
             }
-            Opcode::Branch => {
-                let (taken, other) = (self.destination(edges[0]), self.destination(edges[1]));
-                self.pass_tested_zero(inst, [&taken, &other]);
-                let probability = self.flow.graph.probabilities(self.source.as_u32())[0];
-                let depth = if self.options.optimise && taken.block != other.block { MAX_SPLIT_DEPTH } else { 0 };
-                self.branch_on(self.func.operand(inst), &taken, &other, probability, depth);
-            }
+            Opcode::Branch => self.lower_branch(inst, [edges[0], edges[1]]),
             Opcode::Switch => self.lower_switch(inst),
             Opcode::IndirectBr if !edges.is_empty() => self.lower_indirect_branch(inst),
             Opcode::Ret => self.lower_return(inst),
             Opcode::Resume => self.lower_resume(inst),
             _ => self.end_unreachable(),
         }
+    }
+
+    fn lower_branch(&mut self, inst: Value, edges: [Edge; 2]) {
+        let returns = edges.map(|edge| self.returns_early(edge) && edges[0].target != edges[1].target);
+        let ways = [0, 1].map(|way| if returns[way] { self.extra_block() } else { self.destination(edges[way]) });
+        let [taken, other] = &ways;
+        self.pass_tested_zero(inst, [taken, other]);
+        let probability = self.flow.graph.probabilities(self.source.as_u32())[0];
+        let depth = if self.options.optimise && taken.block != other.block { MAX_SPLIT_DEPTH } else { 0 };
+        self.branch_on(self.func.operand(inst), taken, other, probability, depth);
+        for way in (0..2).filter(|&way| returns[way]) {
+            self.start_block(ways[way].block);
+            self.return_along(edges[way]);
+        }
+    }
+
+    /// Whether an edge near the entry, and before any call, leads to a block that only returns its parameter. With a
+    /// return of its own, it needs neither the register that the other paths put their results in, nor their frame.
+    #[inline]
+    fn returns_early(&self, edge: Edge) -> bool {
+        let func = self.func;
+        let is_early = self.mir.order.len() <= EARLY_BLOCKS && self.mir.sites.is_empty();
+        is_early && self.options.optimise && !func.is_managed && {
+            let last = func.terminator(edge.target);
+            func.opcode(last) == Opcode::Ret
+                && func.first_inst(edge.target) == Some(last)
+                && func.params(edge.target).len() == 1
+                && func.operands(last) == func.params(edge.target)
+        }
+    }
+
+    fn return_along(&mut self, edge: Edge) {
+        let (last, result) = (self.func.terminator(edge.target), self.edge_arguments(edge));
+        self.define(self.func.operand(last), &result);
+        self.origin = last.as_u32();
+        self.lower_return(last);
     }
 
     /// Where a loop has just found a variable to be zero and passes zero on, passing the variable needs no instruction.

@@ -7,6 +7,7 @@
 ; check: addsd 0(%rsp), %xmm0
 ; stats: splits around calls
 ; stats: spills of a stored value removed
+; stats: spill slots that serve several pieces
 ; stats: reloads folded
 
 declare void @first()

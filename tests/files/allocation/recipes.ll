@@ -4,6 +4,7 @@
 ; check: callq work
 ; not: # spill
 ; stats: values rematerialised
+; stats: stack arguments left in their homes
 ; stats: dead definitions removed
 
 declare void @work(double)

@@ -3,7 +3,7 @@
 use super::{Packed, REGISTER_BITS};
 use crate::select::build::Builder;
 use crate::select::graph::Id;
-use crate::target::{Op, Ty};
+use crate::target::Ty;
 
 const REGISTER_BYTES: u32 = REGISTER_BITS / 8;
 

@@ -23,11 +23,10 @@ impl Builder<'_> {
     }
 
     pub(in crate::select::build) fn load_register(&mut self, ty: Ty, address: Id, volatile: bool) -> Id {
-        let loaded = self.load_with(Op::Load, ty, address, volatile);
-        if volatile || !self.swaps_halves(ty) {
-            return loaded;
+        if !self.swaps_halves(ty) {
+            return self.load_with(Op::Load, ty, address, volatile);
         }
-        let swapped = self.plain_swap(loaded);
+        let swapped = self.load_with(Op::LoadSwapped, ty, address, volatile);
         self.plain_swap(swapped)
     }
 
