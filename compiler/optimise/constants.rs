@@ -85,7 +85,7 @@ impl ConstantPlacement {
         for index in 0..self.candidates.len() {
             is_changed |= self.place(func, flow, self.candidates[index]);
         }
-        if self.lift_invariants(func) || is_changed {
+        if self.lift_invariants(func, &flow.loops) || is_changed {
             self.rebuild(func);
         }
     }

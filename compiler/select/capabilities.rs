@@ -20,6 +20,8 @@ pub struct Capabilities {
     /// By operation, the types for which its instruction also gives its `by_product`.
     by_products: Vec<u16>,
     pub truncation_is_free: bool,
+    /// A pattern takes the product of two `sext`s.
+    pub multiplies_words: bool,
     /// The instruction for `sext`, if its output is `SignExtended`. It is then dropped wherever it changes nothing.
     pub sign_extension: Option<Opcode>,
 }
@@ -103,6 +105,7 @@ impl Capabilities {
             storages: std::array::from_fn(|index| target.storage(Ty::ALL[index])),
             by_products: vec![0; Op::COUNT],
             truncation_is_free: false,
+            multiplies_words: false,
             sign_extension: None,
         };
         let usable = target.selection.patterns.iter().filter(|pattern| features.includes(pattern.needs));
@@ -112,6 +115,8 @@ impl Capabilities {
 
     fn add(&mut self, pattern: &'static Pattern) {
         let [Match::Node(op, types), rest @ ..] = pattern.from else { return };
+        self.multiplies_words |=
+            matches!((op, rest), (Op::Mul, [Match::Node(Op::Sext, _), _, Match::Node(Op::Sext, _), _]));
         if let (Op::ByProduct, [Match::Node(main, _), ..]) = (op, rest) {
             self.by_products[*main as usize] |= types.0;
         }

@@ -1,7 +1,7 @@
 //! Simplifications that need arithmetic on constants or known bits. Plain trees are in `base/rewrites.td`.
 
-use super::Builder;
-use crate::select::graph::{Id, SymbolRef, is_integer, low_bits, width};
+use super::{Builder, padded};
+use crate::select::graph::{Id, Node, SymbolRef, is_integer, low_bits, width};
 use crate::target::{Op, Ty};
 
 /// How far from a symbol an address may lie and still be named by it: every code model reaches this far.
@@ -54,6 +54,7 @@ impl Builder<'_> {
             Op::Xor | Op::Sub if left == right => Some(self.int(self.ty(left), 0)),
             Op::Shl | Op::Lshr | Op::Ashr if self.graph.constant(left) == Some(0) => Some(left),
             Op::Ashr if self.is_non_negative(left) => Some(self.binary(Op::Lshr, left, right)),
+            Op::Mul => self.product_of_words(left, right),
             Op::Rotl | Op::Rotr => {
                 let (amount, mask) = self.graph.with_constant(right, Op::And)?;
                 let needed = i64::from(width(self.ty(left))) - 1;
@@ -61,6 +62,20 @@ impl Builder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Shows a target with a widening product that two i64 factors are sign-extended words, however they became so.
+    fn product_of_words(&mut self, left: Id, right: Id) -> Option<Id> {
+        if !self.can.multiplies_words || [left, right].iter().any(|&factor| self.graph[factor].sign_bits <= 32) {
+            return None;
+        }
+        let factors = [left, right].map(|factor| {
+            let word = self.resize(factor, Ty::I32, true);
+            self.required(Op::Sext, Ty::I64, &[word])
+        });
+        let mut product = Node::new(Op::Mul, Ty::I64, padded(&factors), 0);
+        self.infer_bits(&mut product);
+        Some(self.append(product))
     }
 
     pub fn is_non_negative(&self, value: Id) -> bool {

@@ -204,7 +204,7 @@ impl Chooser<'_> {
         let node = &self.graph[id];
         match node.op {
             Op::And => !self.scratch.uses.of(id).beyond_flags && self.graph[node.args[1]].op == Op::Constant,
-            Op::Sext | Op::Zext => self.root.op == Op::Mul && node.block == self.root.block,
+            Op::Zext => self.root.op == Op::Mul && node.block == self.root.block,
             Op::SextLow | Op::SextHigh | Op::ZextLow | Op::ZextHigh => node.block == self.root.block,
             _ => false,
         }
