@@ -5,6 +5,7 @@
 ; check: # reload
 ; check: jne
 ; stats: splits around loops
+; stats: leftover pieces spilled with their parent
 
 define void @late(ptr %p, i64 %count) {
 entry:
