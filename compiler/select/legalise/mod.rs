@@ -265,7 +265,7 @@ impl Legaliser<'_> {
                 None => return self.lower_call(inst),
             },
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
-            Opcode::InsertValue if self.insert_in_place(inst) => return true,
+            Opcode::InsertValue | Opcode::InsertElement if self.insert_in_place(inst) => return true,
             Opcode::Alloca => smallvec![self.lower_alloca(inst)],
             Opcode::AtomicRmw => self.lower_atomic_update(inst),
             Opcode::CmpXchg => self.lower_compare_exchange(inst),

@@ -131,25 +131,32 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn extract_member(&mut self, inst: Value) -> Parts {
-        let (range, whole) = (self.member_range(inst), self.func.operand(inst));
+        let range = self.member_range(inst);
+        self.parts_in(self.func.operand(inst), range)
+    }
+
+    /// Some of a value's parts, without a copy of the others.
+    pub(super) fn parts_in(&mut self, whole: Value, range: Range<usize>) -> Parts {
         match self.tables.values[whole.as_u32() as usize] {
             entry @ SEVERAL.. => self.part_list(entry).get(range).map(Parts::from_slice).unwrap_or_default(),
             _ => self.parts(whole).get(range).map(Parts::from_slice).unwrap_or_default(),
         }
     }
 
-    /// Lets an `insertvalue` take over the list of the one before it, which nothing else reads. Copying the list at
+    /// Lets an insertion take over the list of the one before it, which nothing else reads. Copying the list at
     /// each link of a chain would be quadratic. Tells whether it could.
     pub(super) fn insert_in_place(&mut self, inst: Value) -> bool {
-        let [aggregate, member] = self.func.operand_array(inst);
+        let (opcode, [aggregate, member]) = (self.func.opcode(inst), self.func.operand_array(inst));
         let entry = self.tables.values[aggregate.as_u32() as usize];
-        let is_link = self.func.opcode(aggregate) == Opcode::InsertValue && self.is_used_once(aggregate);
+        let is_link = self.func.opcode(aggregate) == opcode && self.is_used_once(aggregate);
         // Only a constant can hold references that are not marked yet.
         let needs_marks = self.func.is_managed && self.func.opcode(member).is_pure() && self.func.is_constant(member);
         if entry < SEVERAL || !is_link || needs_marks {
             return false;
         }
-        let (range, member) = (self.member_range(inst), self.parts(member));
+        let range = if opcode == Opcode::InsertValue { Some(self.member_range(inst)) } else { self.lane_range(inst) };
+        let Some(range) = range else { return false };
+        let member = self.parts(member);
         if self.refusal.is_none() {
             self.tables.part_lists[(entry - SEVERAL) as usize + 1..][range].copy_from_slice(&member);
         }

@@ -1,5 +1,7 @@
 //! Takes vectors apart into scalars, works on each, and puts them together again.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::is_mask;
@@ -62,9 +64,22 @@ impl Legaliser<'_> {
         self.negate(wide)
     }
 
+    /// The parts of the lane that an `extractelement` or `insertelement` names, if it has parts of its own.
+    pub(in crate::select::legalise) fn lane_range(&mut self, inst: Value) -> Option<Range<usize>> {
+        let (func, ty) = (self.func, self.func.ty(self.func.operand(inst)));
+        let lane = func.as_uint(*func.operands(inst).last()?).filter(|&lane| lane < ty.lanes().into())? as usize;
+        let count = self.part_count(ty.scalar());
+        self.register_type(ty).is_none().then(|| lane * count..(lane + 1) * count)
+    }
+
     pub(super) fn lower_by_lanes(&mut self, inst: Value) -> Parts {
         let func = self.func;
         let (opcode, ty) = (func.opcode(inst), func.ty(inst));
+        if opcode == Opcode::ExtractElement
+            && let Some(range) = self.lane_range(inst)
+        {
+            return self.parts_in(func.operand(inst), range);
+        }
         let count = if opcode == Opcode::GetElementPtr { ty.lanes() } else { func.ty(func.operand(inst)).lanes() };
         let operands = func.operands(inst).iter().take(if opcode == Opcode::ShuffleVector { 2 } else { 3 });
         let operands: SmallVec<[Vec<Parts>; 3]> = operands.map(|&operand| self.lanes(operand, count)).collect();
