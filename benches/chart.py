@@ -6,6 +6,7 @@ from html import escape
 
 WIDTH, HEIGHT = 640, 380
 LEFT, RIGHT, TOP, BOTTOM = 64, 600, 24, 324
+LABEL_WIDTH = 80
 OWN_COLOUR, OTHER_COLOUR, GRID_COLOUR = "#0b62c4", "#555", "#ddd"
 
 
@@ -51,6 +52,10 @@ def draw(points: list[Point]) -> str:
         colour = OWN_COLOUR if point.name.startswith("cairn") else OTHER_COLOUR
         across, down = x(point.compile_speed), y(point.code_speed)
         parts.append(f'<circle cx="{across:.0f}" cy="{down:.0f}" r="6" fill="{colour}"/>')
-        parts.append(text(across, down - 12, point.name, f'text-anchor="middle" font-weight="bold" fill="{colour}"'))
+        # Of two points that lie close together, the lower has its label below it.
+        neighbours = [other for other in points if abs(x(other.compile_speed) - across) < LABEL_WIDTH]
+        shift = 22 if any(0 < down - y(other.code_speed) < 30 for other in neighbours) else -12
+        style = f'text-anchor="middle" font-weight="bold" fill="{colour}"'
+        parts.append(text(across, down + shift, point.name, style))
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" style="font: 13px sans-serif">'
     return "\n".join([head, *parts, "</svg>\n"])
