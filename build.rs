@@ -7,7 +7,8 @@ fn main() {
     println!("cargo::rerun-if-changed={}", cairn_targetdesc::FOLDER);
     println!("cargo::rerun-if-env-changed=CAIRN_TARGETS");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    if let Err(error) = cairn_targetdesc::write_targets(&out, wanted_targets().as_deref()) {
+    let written = cairn_targetdesc::write_targets(&out, wanted_targets().as_deref());
+    if let Err(error) = written.and_then(|()| cairn_targetdesc::write_embedded(&out)) {
         eprintln!("{error}");
         std::process::exit(1);
     }

@@ -4,11 +4,14 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use cairn_targetdesc::Description;
+use cairn_targetdesc::{Description, Embedded};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::Failure;
 use crate::files::Destination;
+
+/// An installed command has no sources to read these from.
+const BUILT_IN: Embedded = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 pub fn command() -> Command {
     let path = Arg::new("path").value_name("PATH").required(true).value_parser(value_parser!(PathBuf));
@@ -29,7 +32,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     if name == "new" {
         return write_skeleton(path);
     }
-    let text = Description::read(path).and_then(|description| match name {
+    let text = Description::read_with(path, BUILT_IN).and_then(|description| match name {
         "check" => description.check(),
         _ if matches.get_flag("json") => Ok(format!("{}\n", description.to_json())),
         _ => description.dump(),

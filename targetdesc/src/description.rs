@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 
 use crate::language::{self, Records};
 use crate::model::Model;
-use crate::source::{Mistake, Report, Sources, Span};
+use crate::source::{EMBEDDED_FOLDER, Embedded, Mistake, Report, Sources, Span};
 use crate::{FOLDER, dump, generate};
 
 /// The records of a description's files.
@@ -19,11 +19,19 @@ impl Description {
     /// Reads the root file at `path`, or the `target.td` of the folder there. What it includes is looked for next to
     /// it, then next to its folder, and then among the built-in descriptions.
     pub fn read(path: &Path) -> Result<Description, Report> {
+        Description::read_from(path, FOLDER, Sources::default())
+    }
+
+    /// The same, with the built-in descriptions that [`write_embedded`](crate::write_embedded) has put into a program.
+    pub fn read_with(path: &Path, embedded: Embedded) -> Result<Description, Report> {
+        Description::read_from(path, EMBEDDED_FOLDER, Sources::with_embedded(embedded))
+    }
+
+    fn read_from(path: &Path, built_in: &str, mut sources: Sources) -> Result<Description, Report> {
         let root = if path.is_dir() { path.join("target.td") } else { path.to_owned() };
         let folder = root.parent().unwrap_or(Path::new(""));
         let above = if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
-        let mut sources = Sources::default();
-        match language::evaluate(&root, &[folder.to_owned(), above, PathBuf::from(FOLDER)], &mut sources) {
+        match language::evaluate(&root, &[folder.to_owned(), above, PathBuf::from(built_in)], &mut sources) {
             Ok(records) => Ok(Description { sources, records }),
             Err(mistakes) => Err(Report(sources.render(&mistakes))),
         }

@@ -16,7 +16,7 @@ pub use description::Description;
 use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-pub use source::Report;
+pub use source::{Embedded, Report};
 
 /// The folder that holds `base/` and a folder for each built-in target.
 pub const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
@@ -63,6 +63,19 @@ pub fn outside_target(path: &Path) -> Result<TokenStream, Report> {
 /// A commented description to start a new target from.
 pub fn skeleton(name: &str) -> String {
     include_str!("skeleton.td").replace("TARGET_NAME", name)
+}
+
+/// Writes `embedded.rs` into `out`: an expression of type [`Embedded`].
+pub fn write_embedded(out: &Path) -> Result<(), Box<dyn Error>> {
+    let mut paths = Vec::new();
+    for folder in target_folders()?.into_iter().chain([Path::new(FOLDER).join("base")]) {
+        paths.extend(std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?);
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "td"));
+    paths.sort();
+    let names = paths.iter().filter_map(|path| Some(path.strip_prefix(FOLDER).ok()?.to_string_lossy()));
+    let paths = paths.iter().map(|path| path.to_string_lossy());
+    Ok(std::fs::write(out.join("embedded.rs"), quote!(&[#((#names, include_str!(#paths))),*]).to_string())?)
 }
 
 /// Writes `targets.rs` into `out`, with a module for each built-in target and the list `TARGETS`.

@@ -16,6 +16,12 @@ pub struct Span {
     pub end: u32,
 }
 
+/// The path under [`FOLDER`](crate::FOLDER) and the text of each built-in file, for a program that runs without those.
+pub type Embedded = &'static [(&'static str, &'static str)];
+
+/// Stands for the folder of the [`Embedded`] files.
+pub const EMBEDDED_FOLDER: &str = "<built-in>";
+
 struct File {
     path: PathBuf,
     text: String,
@@ -25,12 +31,26 @@ struct File {
 #[derive(Default)]
 pub struct Sources {
     files: Vec<File>,
+    embedded: Embedded,
 }
 
 impl Sources {
+    pub fn with_embedded(embedded: Embedded) -> Sources {
+        Sources { embedded, ..Sources::default() }
+    }
+
+    fn embedded_text(&self, path: &Path) -> Option<&'static str> {
+        let path = path.strip_prefix(EMBEDDED_FOLDER).ok()?;
+        self.embedded.iter().find(|(name, _)| path == Path::new(name)).map(|&(_, text)| text)
+    }
+
+    pub fn can_load(&self, path: &Path) -> bool {
+        self.embedded_text(path).is_some() || path.is_file()
+    }
+
     /// Reads a file, and gives its number.
     pub fn load(&mut self, path: &Path) -> std::io::Result<u32> {
-        let text = std::fs::read_to_string(path)?;
+        let text = self.embedded_text(path).map_or_else(|| std::fs::read_to_string(path), |text| Ok(text.into()))?;
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         self.files.push(File { path: path.to_owned(), text });
         Ok(self.files.len() as u32 - 1)

@@ -100,7 +100,8 @@ impl Evaluator<'_> {
     }
 
     fn find_include(&self, name: &Name) -> std::result::Result<PathBuf, Box<Mistake>> {
-        let found = self.include_folders.iter().map(|folder| folder.join(&*name.text)).find(|path| path.is_file());
+        let found =
+            self.include_folders.iter().map(|folder| folder.join(&*name.text)).find(|path| self.sources.can_load(path));
         let Some(path) = found else {
             let mistake = Mistake::at(name.span, format!("cannot find `{}`", name.text));
             return Err(mistake.help("a path starts with the name of a description's folder, such as `base/`").into());
