@@ -105,7 +105,8 @@ impl FunctionBuilder<'_> {
     /// Ends the block with a call that takes the place of this function's frame, so that a loop of such calls needs no
     /// stack. The callee must have this function's result type and convention.
     ///
-    /// If the target can't make the call so, compiling fails and says why. It is no safepoint.
+    /// It is no safepoint. If the target can't make the call so, compiling fails and says why: PowerPC, for one, reaches
+    /// only functions that the module defines.
     pub fn tail_call<'a>(&mut self, callee: impl Into<Callee<'a>>, args: &[Value]) {
         let result = self.make(|f| {
             let args = f.operands(args)?;

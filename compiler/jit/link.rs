@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use cairn_runtime::FunctionMaps;
 use cranelift_entity::SecondaryMap;
 use object::elf;
 
 use super::code::{Code, MappedFunction};
 use super::layout::{Layout, Offset, ThreadLocalControl};
-use super::patch::{Original, SiteData};
+use super::patch::{Described, Original, SiteData};
 use super::snippets::{Addresses, apply};
 use super::symbols::{Definition, Slot};
 use super::tools::{Registration, extend_perf_map};
@@ -25,15 +24,6 @@ const OBJECT_HANDLE: &str = "__dso_handle";
 
 /// Gives the address of a name that the JIT doesn't know.
 pub(crate) type Resolve<'a> = &'a dyn Fn(&str) -> Option<usize>;
-
-/// A function that has stack maps.
-pub(crate) struct Described {
-    pub symbol: SymbolId,
-    /// Without any prologue data, which the symbol's size includes.
-    pub code_size: usize,
-    pub maps: FunctionMaps,
-    pub sites: Vec<PatchSite>,
-}
 
 struct Link<'a, 'm> {
     linker: &'a Linker,
@@ -259,7 +249,8 @@ impl Link<'_, '_> {
     /// `parts` has a veneer and a slot for each site.
     fn describe(&mut self, functions: Vec<Described>, parts: Vec<(Offset, Offset)>) -> Result<()> {
         let mut parts = parts.into_iter();
-        for (index, function) in functions.into_iter().enumerate() {
+        for (index, mut function) in functions.into_iter().enumerate() {
+            function.leave_room_after_calls(&self.linker.snippets);
             let symbol = &self.object.symbols[function.symbol];
             let (name, end) = (display(symbol), self.addresses[function.symbol] + symbol.size as usize);
             let range = end - function.code_size..end;

@@ -22,8 +22,9 @@ mod tools;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use code::Code;
-pub(crate) use link::{Described, Resolve};
+pub(crate) use link::Resolve;
 use pages::Sharing;
+pub(crate) use patch::Described;
 pub use patch::Site;
 pub(crate) use tools::Tools;
 

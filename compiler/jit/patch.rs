@@ -6,13 +6,42 @@
 use std::fmt;
 use std::sync::Mutex;
 
-use cairn_runtime::{LiveOut, Location, Record, RecordKind};
+use cairn_runtime::{FunctionMaps, LiveOut, Location, Record, RecordKind};
 
 use super::code::{Code, MappedFunction};
+use super::snippets::Snippets;
 use super::symbols::Slot;
 use super::{host, lock};
 use crate::emit::PatchSite;
 use crate::error::{Error, Result};
+use crate::output::model::SymbolId;
+
+/// A function that has stack maps.
+pub(crate) struct Described {
+    pub symbol: SymbolId,
+    /// Without any prologue data, which the symbol's size includes.
+    pub code_size: usize,
+    pub maps: FunctionMaps,
+    pub sites: Vec<PatchSite>,
+}
+
+impl Described {
+    /// A site that is all nops has its return address at its very end. If the target needs an instruction after a call,
+    /// this moves that address back, and any safepoint with it.
+    pub(super) fn leave_room_after_calls(&mut self, snippets: &Snippets) {
+        let room = snippets.after_call.len() as u32;
+        let has_none =
+            |site: &&mut PatchSite| site.returns_at == Some(site.size) && site.size as usize >= snippets.call.len();
+        for site in self.sites.iter_mut().filter(has_none) {
+            let (records, end) = (&mut self.maps.records, site.offset + site.size);
+            let first = records.partition_point(|record| record.offset < end);
+            if let Some(record) = records.get_mut(first).filter(|it| it.offset == end && it.kind != RecordKind::Site) {
+                record.offset -= room;
+            }
+            site.returns_at = Some(site.size - room);
+        }
+    }
+}
 
 pub(super) struct SiteData {
     pub place: PatchSite,

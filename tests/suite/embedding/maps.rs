@@ -101,3 +101,18 @@ fn a_collector_may_free_code_while_it_has_the_maps() {
     });
     assert_eq!(jit.bytes_in_use(), 0);
 }
+
+#[test]
+fn a_call_that_is_patched_into_nops_is_a_safepoint() {
+    let thread = Thread::new(GcRoots::Stack);
+    let code = build(&thread.jit, "f", |f, param| {
+        let ((_, argument), null) = (thread.routine(f, "collect"), f.int(Type::Ptr, 0));
+        let object = f.cast(Cast::IntToPtr, param, Type::Ref);
+        f.patchpoint(1, 16, cairn::Callee::Address(null, &Signature::new(&[Type::Ptr], None)), &[argument], &[]);
+        f.cast(Cast::PtrToInt, object, Type::I64)
+    });
+    assert_eq!(call(&code, "f", 8), 8);
+    // SAFETY: the site ignores the target's result, and no other thread has the code.
+    unsafe { code.site(1).unwrap().call(collect as *const () as usize) }.unwrap();
+    assert_eq!(call(&code, "f", 8), 1008);
+}

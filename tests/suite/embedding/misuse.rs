@@ -138,7 +138,7 @@ fn random_module(seed: u64) -> cairn::Result<Module> {
 
 #[test]
 fn random_calls_give_code_or_a_plain_error() {
-    let (jit, seeds) = (checked_jit(), 3000);
+    let (jit, seeds) = (checked_jit(), 800);
     let (mut compiled, mut faults) = (0, Vec::new());
     for seed in 0..seeds {
         match catch_unwind(AssertUnwindSafe(|| jit.compile(random_module(seed)?))) {

@@ -119,8 +119,8 @@ fn threads_share_memory_through_atomics() {
     assert_eq!(words.map(AtomicI64::into_inner), [0, 6000, 6000]);
 }
 
-/// A threaded interpreter: two private handlers count their runs, and tail-call each other through a table.
-fn threaded_code() -> cairn::Result<Module> {
+/// A threaded interpreter: two private handlers count their runs, and tail-call each other.
+fn threaded_code(uses_table: bool) -> cairn::Result<Module> {
     let mut module = Module::new();
     let handlers = [module.declare("even", &unary_signature())?, module.declare("odd", &unary_signature())?];
     let table = module.define_constant("table", &handlers.map(|handler| Datum::Address(handler.into())))?;
@@ -138,7 +138,8 @@ fn threaded_code() -> cairn::Result<Module> {
         f.ret(Some(count));
         f.switch_to(more);
         let (next, left) = (f.load(Ptr, table, 8 * (1 - parity)), f.binary(Binary::Sub, left, one));
-        f.tail_call(Callee::Address(next, &unary_signature()), &[left]);
+        let (signature, other) = (unary_signature(), handlers[1 - parity as usize]);
+        f.tail_call(if uses_table { Callee::Address(next, &signature) } else { other.into() }, &[left]);
         f.finish()?;
     }
     module.make_private(handlers[1])?;
@@ -146,10 +147,18 @@ fn threaded_code() -> cairn::Result<Module> {
 }
 
 #[test]
-fn tail_calls_through_a_table_need_no_stack() {
-    let code = checked_jit().compile(threaded_code().unwrap()).unwrap();
-    assert_eq!([call(&code, "even", 2_000_000), call(&code, "even", 1)], [1_000_101, 1_000_001]);
-    assert!(code.address("odd").is_err() && code.address("runs").unwrap().is_multiple_of(16));
+fn tail_calls_need_no_stack() {
+    for uses_table in [false, true] {
+        let compiled = checked_jit().compile(threaded_code(uses_table).unwrap());
+        // An unknown callee may change the TOC pointer.
+        if uses_table && cfg!(target_arch = "powerpc64") {
+            assert!(compiled.unwrap_err().message().contains("can't jump to such a callee"));
+            continue;
+        }
+        let code = compiled.unwrap();
+        assert_eq!([call(&code, "even", 2_000_000), call(&code, "even", 1)], [1_000_101, 1_000_001]);
+        assert!(code.address("odd").is_err() && code.address("runs").unwrap().is_multiple_of(16));
+    }
 }
 
 #[test]
