@@ -37,12 +37,17 @@ static int64_t twice(int64_t n) {
 
 static int64_t negate(int64_t n) { return -n; }
 
+static size_t resolve(const char *name, void *context) {
+  (void)context;
+  return strcmp(name, "twice") == 0 ? (size_t)twice : 0;
+}
+
 int main(void) {
   cairn_options options = {.verify = true};
   cairn_code *code;
   size_t address;
   check(cairn_jit_new(&options, &jit));
-  check(cairn_jit_define(jit, "twice", (size_t)twice));
+  check(cairn_jit_set_resolver(jit, resolve, NULL));
   check(cairn_jit_compile(jit, program, strlen(program), &code));
   check(cairn_code_address(code, "apply", &address));
   int64_t (*apply)(int64_t) = (int64_t (*)(int64_t))address;

@@ -61,6 +61,8 @@ pub unsafe fn options_from(options: Option<&cairn_options>) -> Result<Options, F
         gc_roots: if options.roots_in_registers { GcRoots::Registers } else { GcRoots::Stack },
         stack_map_format: if options.compact_stack_maps { StackMapFormat::Compact } else { StackMapFormat::Llvm },
         verify: options.verify,
+        gdb: options.gdb,
+        private_code: options.private_code,
         ..Options::default()
     })
 }

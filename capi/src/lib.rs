@@ -39,6 +39,10 @@ pub struct cairn_options {
     pub compact_stack_maps: bool,
     /// Checks each function after every pass.
     pub verify: bool,
+    /// Shows a JIT's code to gdb, with any debug information.
+    pub gdb: bool,
+    /// Keeps a JIT's code in pages that a child of `fork` doesn't share, at some cost in time.
+    pub private_code: bool,
 }
 
 /// Numbered as in LLVM's stack maps.
@@ -138,6 +142,23 @@ unsafe extern "C" fn cairn_jit_define(
     guarded(|| given(jit).and_then(|jit| unsafe { text(name) }.map(|name| jit.0.define(name, address))))
 }
 
+/// Sets the function that is asked for each import that has no address yet, and gives zero if it has none either. It is
+/// called on whichever thread is compiling, and may use the JIT.
+#[unsafe(no_mangle)]
+extern "C" fn cairn_jit_set_resolver(
+    jit: Option<&cairn_jit>,
+    resolve: Option<extern "C" fn(name: *const c_char, context: *mut c_void) -> usize>,
+    context: *mut c_void,
+) -> Option<Box<cairn_error>> {
+    guarded(|| {
+        let (resolve, context) = (given(resolve)?, context as usize);
+        given(jit)?.0.set_resolver(move |_, name| {
+            Some(resolve(CString::new(name).ok()?.as_ptr(), context as *mut c_void)).filter(|&address| address != 0)
+        });
+        Ok(())
+    })
+}
+
 /// Compiles LLVM text or bitcode into memory. Nothing in it runs. Its definitions replace those of the same names.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cairn_jit_compile(
@@ -154,8 +175,8 @@ unsafe extern "C" fn cairn_jit_compile(
     })
 }
 
-/// Calls `read` with the `cairn_maps` of all the JIT's code, for the functions of `cairn_runtime.h`. It must not
-/// compile or free code, or call this again.
+/// Calls `read` with the `cairn_maps` of all the JIT's code, for the functions of `cairn_runtime.h`. It may free
+/// code, but compiling any that has maps is an error.
 #[unsafe(no_mangle)]
 extern "C" fn cairn_jit_with_maps(
     jit: Option<&cairn_jit>,

@@ -1,4 +1,4 @@
-//! Builds the C example against each form of the library, and runs it.
+//! Checks the header, builds the C example against each form of the library, and runs it.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,6 +11,15 @@ restored: 20
 <input>:1:7: error
 ELF object
 ";
+
+/// `UPDATE_GOLDENFILES=1` rewrites the header.
+#[test]
+fn the_header_is_what_cbindgen_makes_of_the_source() {
+    let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
+    let bindings = cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate().unwrap();
+    let mut mint = goldenfile::Mint::new("include");
+    bindings.write(mint.new_goldenfile("cairn.h").unwrap());
+}
 
 #[test]
 fn the_example_runs_with_either_library() {
