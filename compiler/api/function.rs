@@ -1,4 +1,4 @@
-//! The function builder's state, and its blocks and variables.
+//! The function builder's state, and its blocks.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -6,10 +6,11 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::positions::Place;
+use super::variables::Variables;
 use super::{Function, Module, Owner, Signature, Symbol, Type};
 use crate::analysis::Verifier;
 use crate::error::{Error, Result, Span};
-use crate::ir::{self, Align, Alloca, DebugLocation, Flags, GlobalId, Opcode, Operation};
+use crate::ir::{self, DebugLocation, Flags, GlobalId, Opcode, Operation};
 use crate::transform::Transformer;
 
 /// How many times a likely branch is taken for each time that it isn't.
@@ -19,7 +20,7 @@ const GC_STRATEGY: &str = "statepoint-example";
 
 thread_local! {
     /// Buffers that serve function after function.
-    static FINISHING: RefCell<(Verifier, Transformer)> = RefCell::default();
+    static BUFFERS: RefCell<(Verifier, Transformer, Variables)> = RefCell::default();
 }
 
 /// The result of an instruction, a parameter or a constant. It can be used wherever its definition is sure to have run.
@@ -29,20 +30,6 @@ pub struct Value(Option<ir::Value>, Owner);
 /// A run of instructions that ends in a jump, a branch, a switch, a return, a tail call or a trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(ir::Block, Owner);
-
-/// A local variable. It lives in registers, like any value: the builder works out which assignment reaches each use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variable(u32, Owner);
-
-/// A variable is an alloca until the end, at the place where it was made, so that the verifier checks its uses too.
-#[derive(Clone, Copy)]
-struct VariableData {
-    alloca: ir::Value,
-    /// The block of the latest access, and the value after it. That saves most of the loads.
-    known: Option<(ir::Block, ir::Value)>,
-    /// The store that the latest access made or relied on, which nothing has loaded.
-    unread_store: Option<ir::Value>,
-}
 
 pub(super) type Operands = SmallVec<[ir::Value; 8]>;
 
@@ -85,9 +72,9 @@ pub(super) type Operands = SmallVec<[ir::Value; 8]>;
 pub struct FunctionBuilder<'m> {
     pub(super) module: &'m mut Module,
     pub(super) func: Box<ir::Function>,
-    owner: Owner,
-    block: ir::Block,
-    variables: Vec<VariableData>,
+    pub(super) owner: Owner,
+    pub(super) block: ir::Block,
+    pub(super) variables: Variables,
     pub(super) place: Option<Place>,
     has_references: bool,
     error: Option<Error>,
@@ -95,22 +82,23 @@ pub struct FunctionBuilder<'m> {
 
 impl<'m> FunctionBuilder<'m> {
     pub(super) fn new(module: &'m mut Module, id: GlobalId) -> Self {
-        let mut func = Box::<ir::Function>::default();
+        let mut func = module.spare_body.take().unwrap_or_default();
         let params = &module.ir.types.signature(module.ir.global(id).ty).params;
         func.reset(id, params);
         let (block, has_references) = (func.add_block(), params.contains(&ir::Type::REFERENCE));
-        let (variables, place, error) = Default::default();
+        let (mut variables, place, error) = (BUFFERS.with_borrow_mut(|spare| std::mem::take(&mut spare.2)), None, None);
+        variables.clear();
         FunctionBuilder { module, func, owner: Owner::new(), block, variables, place, has_references, error }
     }
 
     /// Checks the function and adds it to its module, or returns the first mistake that was made in it.
     pub fn finish(mut self) -> Result<Function> {
         let (module, func) = (&mut self.module.ir, &mut self.func);
-        let checked = FINISHING.with_borrow_mut(|(verifier, transformer)| {
+        let checked = BUFFERS.with_borrow_mut(|(verifier, transformer, spare)| {
             self.error.map_or(Ok(()), Err)?;
             verifier.verify_structure(module, func)?;
-            let allocas: Operands = self.variables.iter().map(|variable| variable.alloca).collect();
-            transformer.build_ssa(module, func, &allocas);
+            transformer.build_ssa(module, func, &self.variables.allocas);
+            *spare = self.variables;
             Ok(())
         });
         let global = module.global_mut(func.id);
@@ -163,7 +151,7 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     #[inline]
-    fn check_open(&self, opcode: Opcode) -> Result<()> {
+    pub(super) fn check_open(&self, opcode: Opcode) -> Result<()> {
         if self.is_block_ended() {
             let message = format!("`{opcode}` comes after the end of block {}", self.block);
             return Err(Error::new(message).help("go on in another block, with `switch_to`"));
@@ -201,6 +189,14 @@ impl<'m> FunctionBuilder<'m> {
         self.make(|f| f.append(opcode, ty, &f.operand_array(operands)?, bits))
     }
 
+    /// Puts an instruction at the start of a block.
+    pub(super) fn prepend(&mut self, block: ir::Block, inst: ir::Value) {
+        match self.func.first_inst(block) {
+            Some(first) => self.func.insert_before(first, inst),
+            None => self.func.append(block, inst),
+        }
+    }
+
     /// `None` for a call without a result, and for what is made after a mistake.
     pub fn type_of(&self, value: Value) -> Option<Type> {
         Type::of(self.func.ty(self.operand(value).ok()?))
@@ -221,64 +217,6 @@ impl<'m> FunctionBuilder<'m> {
         self.module.declare_data(name)
     }
 
-    /// A new variable with its first value, which gives it its type. It can be used wherever this is sure to have run.
-    pub fn variable(&mut self, first: Value) -> Variable {
-        let variable = Variable(self.variables.len() as u32, self.owner);
-        self.attempt(|f| {
-            let (ty, one) = (f.func.ty(f.operand(first)?), f.func.int(ir::Type::I32, 1));
-            let alloca = f.append(Opcode::Alloca, ty, &[one], Alloca::immediate(ty, Align::ONE))?;
-            f.variables.push(VariableData { alloca, known: None, unread_store: None });
-            Ok(())
-        });
-        self.set(variable, first);
-        variable
-    }
-
-    fn variable_data(&mut self, variable: Variable) -> Result<&mut VariableData> {
-        let data = self.variables.get_mut(variable.0 as usize).filter(|_| variable.1 == self.owner);
-        data.ok_or_else(|| Error::new("a variable of another function is used"))
-    }
-
-    /// The value that was last assigned to a variable.
-    pub fn get(&mut self, variable: Variable) -> Value {
-        self.make(|f| {
-            let VariableData { alloca, known, .. } = *f.variable_data(variable)?;
-            if let Some((_, value)) = known.filter(|&(block, _)| block == f.block) {
-                return Ok(value);
-            }
-            let value = f.append(Opcode::Load, f.func.alloca(alloca).ty, &[alloca], 0)?;
-            *f.variable_data(variable)? = VariableData { alloca, known: Some((f.block, value)), unread_store: None };
-            Ok(value)
-        })
-    }
-
-    /// Assigns to a variable.
-    pub fn set(&mut self, variable: Variable, value: Value) {
-        self.attempt(|f| {
-            let (VariableData { alloca, unread_store, .. }, value) = (*f.variable_data(variable)?, f.operand(value)?);
-            let (expected, given) = (f.func.alloca(alloca).ty, f.func.ty(value));
-            if expected != given {
-                return Err(Error::new(format!("a variable of type {expected:?} is set to a value of type {given:?}")));
-            }
-            let store = match unread_store.filter(|&store| f.func.block_of(store) == Some(f.block)) {
-                Some(store) => f.renew_store(store, value)?,
-                None => f.append(Opcode::Store, ir::Type::VOID, &[alloca, value], 0)?,
-            };
-            *f.variable_data(variable)? =
-                VariableData { alloca, known: Some((f.block, value)), unread_store: Some(store) };
-            Ok(())
-        });
-    }
-
-    /// Moves a store to the end of its block, with another value.
-    fn renew_store(&mut self, store: ir::Value, value: ir::Value) -> Result<ir::Value> {
-        self.check_open(Opcode::Store)?;
-        self.func.remove(store);
-        self.func.operands_mut(store)[1] = value;
-        self.func.append(self.block, store);
-        Ok(store)
-    }
-
     /// A new, empty block. Every block has to be ended before the function is finished.
     pub fn block(&mut self) -> Block {
         Block(self.func.add_block(), self.owner)
@@ -286,6 +224,7 @@ impl<'m> FunctionBuilder<'m> {
 
     /// Makes instructions go to the end of `block`. Blocks can be filled in any order.
     pub fn switch_to(&mut self, block: Block) {
+        self.store_variables(true);
         self.block = self.attempt(|f| f.target(block)).unwrap_or(self.block);
     }
 
@@ -304,6 +243,7 @@ impl<'m> FunctionBuilder<'m> {
     }
 
     fn terminate(&mut self, opcode: Opcode, operands: &[ir::Value], targets: &[Block]) -> Result<()> {
+        self.store_variables(!targets.is_empty());
         self.append(opcode, ir::Type::VOID, operands, 0)?;
         targets.iter().try_for_each(|&block| self.target(block).map(|to| self.func.add_edge(self.block, to, &[])))
     }

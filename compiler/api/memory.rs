@@ -65,10 +65,7 @@ impl FunctionBuilder<'_> {
             let count = f.func.int(ir::Type::I64, bytes.into());
             let shape = Alloca::immediate(ir::Type::I8, Align::covering(16));
             let alloca = f.func.create(Opcode::Alloca, ir::Type::PTR, &[count], shape);
-            match f.func.first_inst(ir::Block::ENTRY) {
-                Some(first) => f.func.insert_before(first, alloca),
-                None => f.func.append(ir::Block::ENTRY, alloca),
-            }
+            f.prepend(ir::Block::ENTRY, alloca);
             Ok(alloca)
         })
     }

@@ -13,16 +13,18 @@ mod memory;
 mod module;
 mod positions;
 mod types;
+mod variables;
 
 pub use arithmetic::{Binary, Cast, Checked, Unary};
 pub use calls::Callee;
 pub use convention::{Convention, ConventionRules};
 pub use data::Datum;
-pub use function::{Block, FunctionBuilder, Value, Variable};
+pub use function::{Block, FunctionBuilder, Value};
 pub use jit::Jit;
 pub use memory::Update;
 pub use module::{Function, Module, Symbol};
 pub use types::{Signature, Type};
+pub use variables::Variable;
 
 /// Tells modules, and functions that are being built, apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,5 +1,6 @@
 //! Functions and data that are compiled, and freed, together.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,9 +11,22 @@ use crate::driver::{self, Options, Output};
 use crate::error::{Error, Result};
 use crate::ir::{self, Global, GlobalId, GlobalKind, Linkage};
 
+/// A module's tables serve this many in turn, so the types that each leaves in them don't pile up.
+const MOST_REUSES: u32 = 256;
+/// Emptying the tables takes time in proportion to their size.
+const MOST_GLOBALS_TO_REUSE: usize = 32;
+
+thread_local! {
+    /// The last one that was built and compiled, emptied. Making another is a good part of the cost of compiling a small function.
+    static SPARE: Cell<Option<Module>> = const { Cell::new(None) };
+}
+
 /// A unit of compilation, read from LLVM IR or built function by function.
 pub struct Module {
-    pub(super) ir: ir::Module,
+    pub(super) ir: Box<ir::Module>,
+    /// Buffers for the next function.
+    pub(super) spare_body: Option<Box<ir::Function>>,
+    reuses: u32,
     pub(super) metadata: Metadata,
     owner: Owner,
 }
@@ -59,11 +73,11 @@ impl Default for Module {
 impl Module {
     /// An empty module.
     pub fn new() -> Module {
-        Module::of(ir::Module::default())
+        SPARE.try_with(Cell::take).ok().flatten().unwrap_or_else(|| Module::of(ir::Module::default()))
     }
 
     fn of(ir: ir::Module) -> Module {
-        Module { ir, metadata: Metadata::default(), owner: Owner::new() }
+        Module { ir: ir.into(), spare_body: None, reuses: 0, metadata: Metadata::default(), owner: Owner::new() }
     }
 
     /// Reads LLVM text or bitcode. A function's body is read, and its errors are found, only when it is compiled.
@@ -110,7 +124,8 @@ impl Module {
 
     /// Keeps something that has been defined to this module, as C's `static` does.
     pub fn make_private(&mut self, symbol: impl Into<Symbol>) -> Result<()> {
-        let global = self.ir.global_mut(self.id_of(symbol.into())?);
+        let id = self.id_of(symbol.into())?;
+        let global = self.ir.global_mut(id);
         if !global.is_emitted() {
             return Err(Error::new(format!("`{}` can't be private, since it is not defined", global.name)));
         }
@@ -124,8 +139,23 @@ impl Module {
     }
 
     pub(super) fn consume<T>(mut self, compile: impl FnOnce(&mut ir::Module) -> Result<T>) -> Result<T> {
-        self.metadata.attach_to(&mut self.ir);
-        compile(&mut self.ir).map_err(|error| error.within(self.ir.input()))
+        std::mem::take(&mut self.metadata).attach_to(&mut self.ir);
+        let outcome = compile(&mut self.ir).map_err(|error| error.within(self.ir.input()));
+        self.keep_as_spare();
+        outcome
+    }
+
+    /// Without a source, a module holds nothing but globals, types and attributes.
+    fn keep_as_spare(mut self) {
+        let count = self.ir.global_count();
+        if self.ir.source.is_some() || count > MOST_GLOBALS_TO_REUSE || self.reuses == MOST_REUSES {
+            return;
+        }
+        let spare_body = (0..count as u32).find_map(|id| self.ir.global_mut(GlobalId::from_u32(id)).built_body.take());
+        self.ir.clear_globals();
+        let _ = SPARE.try_with(|spare| {
+            spare.set(Some(Module { spare_body, reuses: self.reuses + 1, owner: Owner::new(), ..self }))
+        });
     }
 
     pub(super) fn symbol(&self, id: GlobalId) -> Symbol {

@@ -79,11 +79,15 @@ where
         own: &mut Context,
         merge: &mut impl FnMut(GlobalId, Option<Done>) -> Result<()>,
     ) -> Result<Vec<Context>> {
-        let (sender, results) = mpsc::channel();
         let helpers = self.thread_count(queue.functions.len()).saturating_sub(1);
         if helpers == 0 {
-            return self.merge_in_order(round, queue, own, &results, merge).map(|()| Vec::new());
+            for &(id, global) in round {
+                let result = global.has_body.then(|| self.process_next(queue, own)).flatten();
+                merge(id, result.map(|(_, done)| done).transpose()?)?;
+            }
+            return Ok(Vec::new());
         }
+        let (sender, results) = mpsc::channel();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(helpers).stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
         let contexts = Mutex::new(Vec::new());

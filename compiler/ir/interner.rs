@@ -53,6 +53,11 @@ impl<K: Hash + Eq, V> Interner<K, V> {
         self.entries.get_mut(number as usize).expect("numbers come from this table")
     }
 
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.numbers.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     pub fn count(&self) -> u32 {
         self.entries.count() as u32
     }

@@ -92,6 +92,11 @@ impl Module {
         self.globals.count() as usize
     }
 
+    /// Keeps the room that they took.
+    pub fn clear_globals(&mut self) {
+        self.globals.clear();
+    }
+
     /// The globals that exist now.
     pub fn globals(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Global)> + ExactSizeIterator + Clone {
         (0..self.globals.count()).map(|index| (GlobalId::from_u32(index), self.globals.get(index)))
