@@ -51,7 +51,7 @@ impl Sources {
     /// Reads a file, and gives its number.
     pub fn load(&mut self, path: &Path) -> std::io::Result<u32> {
         let text = self.embedded_text(path).map_or_else(|| std::fs::read_to_string(path), |text| Ok(text.into()))?;
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         self.files.push(File { path: path.to_owned(), text });
         Ok(self.files.len() as u32 - 1)
     }
