@@ -52,6 +52,10 @@ typedef struct cairn_options {
   bool compact_stack_maps;
   // Checks each function after every pass.
   bool verify;
+  // Shows a JIT's code to gdb, with any debug information.
+  bool gdb;
+  // Keeps a JIT's code in pages that a child of `fork` doesn't share, at some cost in time.
+  bool private_code;
 } cairn_options;
 
 // A patchpoint, a stack map's shadow or a safepoint that has bytes to patch.
@@ -99,14 +103,20 @@ void cairn_jit_free(struct cairn_jit *_jit);
 // Gives a name an address. Modules that call the name go there from now on, even while they run.
 struct cairn_error *cairn_jit_define(const struct cairn_jit *jit, const char *name, size_t address);
 
+// Sets the function that is asked for each import that has no address yet, and gives zero if it has none either. It is
+// called on whichever thread is compiling, and may use the JIT.
+struct cairn_error *cairn_jit_set_resolver(const struct cairn_jit *jit,
+                                           size_t (*resolve)(const char *name, void *context),
+                                           void *context);
+
 // Compiles LLVM text or bitcode into memory. Nothing in it runs. Its definitions replace those of the same names.
 struct cairn_error *cairn_jit_compile(const struct cairn_jit *jit,
                                       const void *input,
                                       size_t size,
                                       struct cairn_code **code);
 
-// Calls `read` with the `cairn_maps` of all the JIT's code, for the functions of `cairn_runtime.h`. It must not
-// compile or free code, or call this again.
+// Calls `read` with the `cairn_maps` of all the JIT's code, for the functions of `cairn_runtime.h`. It may free
+// code, but compiling any that has maps is an error.
 struct cairn_error *cairn_jit_with_maps(const struct cairn_jit *jit,
                                         void (*read)(const void *maps, void *context),
                                         void *context);
@@ -149,7 +159,7 @@ struct cairn_error *cairn_site_retarget(const struct cairn_code *code, uint64_t 
 struct cairn_error *cairn_site_restore(const struct cairn_code *code, uint64_t id);
 
 #ifdef __cplusplus
-} // extern "C"
-#endif // __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
 
-#endif /* CAIRN_H */
+#endif  /* CAIRN_H */
