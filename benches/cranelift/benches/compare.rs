@@ -64,6 +64,8 @@ impl Comparison {
     fn measure(&mut self, benchmark: String, jit: &'static str, mut sample: impl FnMut(u64) -> Duration) {
         let mut group = self.criterion.benchmark_group(&benchmark);
         group.sampling_mode(SamplingMode::Flat).bench_function(jit, |bencher| {
+            // This lets it get ready, which criterion would otherwise count in choosing the number of rounds.
+            sample(0);
             bencher.iter_custom(|rounds| {
                 let taken = sample(rounds);
                 if taken >= SHORTEST_SAMPLE {
