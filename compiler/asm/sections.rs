@@ -127,32 +127,26 @@ impl Reader<'_> {
     /// whether a label is known outside by its name.
     pub fn finish(mut self, owner: &str, is_symbol: impl Fn(&str) -> bool) -> Result<Program> {
         self.move_to(Position::default());
-        let Program { steps, sections, labels, .. } = &self.program;
+        let Program { sections, labels, .. } = &self.program;
         let mut homes = vec![None; labels.len()];
         for (index, section) in sections.iter().enumerate() {
             labels_in(&section.steps).for_each(|label| homes[label as usize] = Some(index));
         }
-        let defined: Vec<u32> = labels_in(steps).chain(sections.iter().flat_map(|it| labels_in(&it.steps))).collect();
-        self.program.globals = vec![None; labels.len()];
-        for label in defined.into_iter().map(|label| label as usize) {
-            let name = &self.program.labels[label];
-            self.program.globals[label] =
-                (!name.is_empty() && is_symbol(name)).then(|| global_named(self.module, name));
-        }
+        let global_of = |name: &String| (!name.is_empty() && is_symbol(name)).then(|| global_named(self.module, name));
+        self.program.globals = labels.iter().map(global_of).collect();
         for section in [None].into_iter().chain((0..self.program.sections.len()).map(Some)) {
             self.move_to(Position { current: section, previous: None });
             let is_code = self.is_in_code();
             self.export_labels(owner, |label| !is_code || homes[label as usize] != section)?;
         }
         self.move_to(Position::default());
-        for index in 0..self.program.attributes.len() {
-            let mut attribute = self.program.attributes[index].1.clone();
-            if let Attribute::Size(value) | Attribute::Equals(value) = &mut attribute {
+        let mut attributes = std::mem::take(&mut self.program.attributes);
+        for (_, attribute) in &mut attributes {
+            if let Attribute::Size(value) | Attribute::Equals(value) = attribute {
                 value.symbols().for_each(|symbol| self.export(owner, symbol, |_| true));
             }
-            self.program.attributes[index].1 = attribute;
         }
-        Ok(self.program)
+        Ok(Program { attributes, ..self.program })
     }
 
     /// Makes the current section's steps refer to globals in place of the labels that are out of its reach.

@@ -28,6 +28,7 @@ pub struct TargetFacts {
     pub nops: &'static [Opcode],
     pub float_conditions: &'static [Condition],
     pub quad_mode: &'static str,
+    pub compare_exchange_pair: Option<Opcode>,
     pub intrinsics: &'static [Intrinsic],
     pub wide_vector_features: Features,
     pub special_address_spaces: &'static [i32],

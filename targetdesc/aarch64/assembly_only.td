@@ -69,20 +69,13 @@ foreach first = [0, 1] in {
            "stp $t, $u, " # Steps[first][1], (cat 0b1010100, (u1 first), 0b10, Fields)>;
 }
 
-// Exclusive accesses, which may be ordered.
+// Exclusive accesses that order nothing.
 foreach s = Sizes in {
   defvar Size = (u2 !logtwo(s.Ty.Bytes));
   def LDXR#s : Inst<(outs s.R:$t), (ins GPR64sp:$n), "ldxr $t, [$n]",
                     (cat Size, 0b00100001011111011111, (u5 $n), (u5 $t))>;
   def STXR#s : Inst<(outs GPR32:$failed), (ins s.R:$t, GPR64sp:$n), "stxr $failed, $t, [$n]",
                     (cat Size, 0b001000000, (u5 $failed), 0b011111, (u5 $n), (u5 $t))>;
-}
-foreach ordered = [0, 1] in {
-  defvar Fields = (cat (u1 ordered), (u5 $u), (u5 $n), (u5 $t));
-  def LOAD_EXCLUSIVE_PAIR#ordered : Inst<(outs GPR64:$t, GPR64:$u), (ins GPR64sp:$n),
-    !if(ordered, "ldaxp", "ldxp") # " $t, $u, [$n]", (cat 0b1100100001111111, Fields)>;
-  def STORE_EXCLUSIVE_PAIR#ordered : Inst<(outs (early GPR32:$failed)), (ins GPR64:$t, GPR64:$u, GPR64sp:$n),
-    !if(ordered, "stlxp", "stxp") # " $failed, $t, $u, [$n]", (cat 0b11001000001, (u5 $failed), Fields)>;
 }
 
 let Needs = [AES] in

@@ -65,3 +65,27 @@ defm "" : Atomics<1, "b", W>;
 defm "" : Atomics<2, "h", W>;
 defm "" : Atomics<4, "", W>;
 defm "" : Atomics<8, "", X>;
+
+foreach ordered = [0, 1] in {
+  defvar Fields = (cat (u1 ordered), (u5 $u), (u5 $n), (u5 $t));
+  def LOAD_EXCLUSIVE_PAIR#ordered : Inst<(outs GPR64:$t, GPR64:$u), (ins GPR64sp:$n),
+    !if(ordered, "ldaxp", "ldxp") # " $t, $u, [$n]", (cat 0b1100100001111111, Fields)>;
+  def STORE_EXCLUSIVE_PAIR#ordered : Inst<(outs (early GPR32:$failed)), (ins GPR64:$t, GPR64:$u, GPR64sp:$n),
+    !if(ordered, "stlxp", "stxp") # " $failed, $t, $u, [$n]", (cat 0b11001000001, (u5 $failed), Fields)>;
+}
+// The two words were read at once only if a store succeeds, so those that differ are written back.
+def LOOP_CAS_PAIR : Macro<(outs (early GPR64:$low), (early GPR64:$high)),
+                          (ins GPR64sp:$n, GPR64:$if_low, GPR64:$if_high, GPR64:$new_low, GPR64:$new_high), (seq
+    (label $retry),
+    (LOAD_EXCLUSIVE_PAIR1 $low, $high, $n),
+    (EORX X16, $low, $if_low),
+    (CBX_near ne, X16, $differs),
+    (EORX X16, $high, $if_high),
+    (CBX_near ne, X16, $differs),
+    (STORE_EXCLUSIVE_PAIR1 X16, $new_low, $new_high, $n),
+    (CBW_near ne, X16, $retry),
+    (CBW_near eq, X16, $done),
+    (label $differs),
+    (STORE_EXCLUSIVE_PAIR1 X16, $low, $high, $n),
+    (CBW_near ne, X16, $retry),
+    (label $done))>;

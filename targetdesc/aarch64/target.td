@@ -41,6 +41,7 @@ def AArch64 : Target<"aarch64-linux-gnu", ["aarch64", "arm64"]> {
   let Assembly = InlineAssembly;
   let ExceptionRegs = [X0, X1];
 
+  let CompareExchangePair = LOOP_CAS_PAIR;
   let Intrinsics = AllIntrinsics;
   let Jump = B;
   let Nops = [NOP];

@@ -44,6 +44,8 @@ class Target<string triple, list<string> names> {
   // What `br_if`, `set` and `select` can ask after `fcmp`. The rest are made by swapping operands, or from two.
   list<Condition> FloatConditions;
   string QuadMode = "tf";           // What libgcc calls f128 in the names of its routines.
+  // Gives two old words from (address, two expected words, two new ones). Without it, such atomics go to libatomic.
+  Inst CompareExchangePair = ?;
   list<Intrinsic> Intrinsics = [];
   // With these, C passes a vector of more than 128 bits in one register. Cairn can't, so it refuses to pass one.
   list<Feature> WideVectorFeatures = [];

@@ -24,6 +24,10 @@ include "powerpc64le/frame.td"
 include "powerpc64le/conventions.td"
 include "powerpc64le/assembly.td"
 
+def Altivec : Feature<"altivec">;
+def VSX : Feature<"vsx">;
+defvar Baseline = [Altivec, VSX];
+
 foreach name = ["generic", "ppc64le", "pwr8", "pwr9", "pwr10", "pwr11"] in
   def : Cpu<name, []>;
 
@@ -34,6 +38,8 @@ def PowerPC : Target<"powerpc64le-linux-gnu", ["powerpc64le", "ppc64le"]> {
   let AsmPreamble = [".abiversion 2"];
 
   let QuadMode = "kf";
+  let DefaultFeatures = Baseline;
+  let RequiredFeatures = Baseline;
   let Reserved = [R0, R1, R2, R12, R13, ZERO, LR];
   let ZeroRegister = ZERO;
   let C = ElfV2;

@@ -25,7 +25,6 @@ def FXSAVE : OnMemory<"fxsave", 0, 0x0FAE, 0>;
 def FXRSTOR : OnMemory<"fxrstor", 0, 0x0FAE, 1>;
 def PREFETCH_NTA : OnMemory<"prefetchnta", 0, 0x0F18, 0>;
 def PREFETCH_W : OnMemory<"prefetchw", 0, 0x0F0D, 1>;
-def EXCHANGE_PAIR : OnMemory<"cmpxchg16b", 1, 0x0FC7, 1>;
 
 class OnString<string name, Size s, int opcode>
     : Bare<name#s.Suffix, (seq Bytes<!if(s.RexW, 0x48, s.Prefix)>.Unless0, !add(opcode, s.OpcodeBit))>;

@@ -38,3 +38,12 @@ foreach s = ValueSizes in {
     (when EAX:$r, (when EAX:$rm, withItself, withFirst),
                   (when EAX:$rm, PlusR<s.RexW, 0, 0x90>.Body, RM<s, 0x87>.Body))>;
 }
+
+// The new low word belongs in RBX, which may be the base pointer, so it is only lent.
+defvar LendRbx = (XCHG64rr $new_low, RBX, $new_low, RBX);
+let Needs = [CX16], WritesFlags = true in {
+  def EXCHANGE_PAIR : OnMemory<"cmpxchg16b", 1, 0x0FC7, 1>;
+  def ATOMIC_CAS_PAIR : Macro<(outs RAX64:$low, RDX64:$high),
+    (ins Only<GR64, RDI>:$p, RAX64:$if_low, RDX64:$if_high, Only<GR64, RSI>:$new_low, Only<GR64, RCX>:$new_high),
+    (seq LendRbx, (LOCK), (EXCHANGE_PAIR (Based $p, 0)), LendRbx)>;
+}

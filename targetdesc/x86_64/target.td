@@ -35,6 +35,8 @@ include "x86_64/assembly.td"
 def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Emulator = "qemu-x86_64";
   let ElfMachine = 62;
+  let DefaultFeatures = Baseline;
+  let RequiredFeatures = Baseline;
   let Reserved = [RSP, RIP];
   let C = SystemV;
   let Varargs = SystemVVarargs;
@@ -45,6 +47,7 @@ def X86_64 : Target<"x86_64-linux-gnu", ["x86_64", "x86-64", "amd64"]> {
   let Jump = JMP8;
   let Nops = !foreach(n, !range(1, 10), !cast<Inst>("NOP"#n));
   let FloatConditions = [foeq, fune, fogt, fule, foge, fult, fone, fueq, ford, funo];
+  let CompareExchangePair = ATOMIC_CAS_PAIR;
   let Intrinsics = AllIntrinsics;
   let WideVectorFeatures = [AVX];
   let SpecialAddressSpaces = [256, 257, 258, 270, 271, 272];  // Three segments, and pointers of other sizes.

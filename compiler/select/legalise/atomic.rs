@@ -1,4 +1,4 @@
-//! Atomic accesses. Those of more than a word, or without natural alignment, go to libatomic.
+//! Atomic accesses. Those that the target has no instruction for, or without natural alignment, go to libatomic.
 
 use smallvec::smallvec;
 
@@ -40,6 +40,12 @@ impl Legaliser<'_> {
         self.call_library(name, &operands, results)
     }
 
+    /// The instruction that compares and exchanges two words, if the access can be made of it.
+    fn pair_instruction(&self, ty: Type, access: MemoryAccess) -> Option<target::Opcode> {
+        let fits = ty.is_scalar() && ty.bits() == 128 && access.align.bytes() >= 16;
+        self.target.facts.compare_exchange_pair.filter(|&it| fits && self.can.features.includes(self.target[it].needs))
+    }
+
     fn in_memory(&mut self, ty: Type, value: &[Id]) -> Id {
         let address = self.temporary(ty);
         self.store_value(ty, value, address);
@@ -47,7 +53,10 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn load_atomically(&mut self, ty: Type, address: Id, access: MemoryAccess) -> Parts {
-        if !is_native(ty, access) {
+        if self.pair_instruction(ty, access).is_some() {
+            let zero = self.zero_parts(ty);
+            return self.compare_exchange(ty, address, [&zero, &zero], access).0;
+        } else if !is_native(ty, access) {
             let result = self.temporary(ty);
             self.call_atomic_library("__atomic_load", ty, &[address, result], 1, &[]);
             return self.load_value(ty, result, false);
@@ -59,7 +68,9 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn store_atomically(&mut self, ty: Type, value: &[Id], address: Id, access: MemoryAccess) {
-        if !is_native(ty, access) {
+        if self.pair_instruction(ty, access).is_some() {
+            self.update_in_loop(RmwOp::Xchg, ty, address, value, access);
+        } else if !is_native(ty, access) {
             let value = self.in_memory(ty, value);
             self.call_atomic_library("__atomic_store", ty, &[address, value], 1, &[]);
         } else if let Some(order) = order_of(access.ordering) {
@@ -90,7 +101,15 @@ impl Legaliser<'_> {
         [expected, new]: [&[Id]; 2],
         access: MemoryAccess,
     ) -> (Parts, Id) {
-        if !is_native(ty, access) {
+        if let Some(opcode) = self.pair_instruction(ty, access) {
+            let [expected, new] = [expected, new].map(|value| self.bits_of(ty, value));
+            let old = self.described_instruction(opcode, &[Ty::I64; 2], &[&[address], &expected[..], &new].concat());
+            let old = old.unwrap_or_else(|| self.unsupported("this target's `CompareExchangePair`", Type::int(128)));
+            return (
+                self.with_bits(ty, &old),
+                self.compare_integers(IntPredicate::Eq, Type::int(128), &old, &expected),
+            );
+        } else if !is_native(ty, access) {
             let [old, new] = [expected, new].map(|value| self.in_memory(ty, value));
             let succeeded =
                 self.call_atomic_library("__atomic_compare_exchange", ty, &[address, old, new], 2, &[Ty::I32])[0];
@@ -121,9 +140,20 @@ impl Legaliser<'_> {
         if let Some(old) = self.update_natively(ty, address, &operand, access) {
             return self.with_bits(ty, &[old]);
         }
+        self.update_in_loop(access.operation, ty, address, &operand, access)
+    }
+
+    fn update_in_loop(
+        &mut self,
+        operation: RmwOp,
+        ty: Type,
+        address: Id,
+        operand: &[Id],
+        access: MemoryAccess,
+    ) -> Parts {
         let guess = self.load_value(ty, address, true);
         self.repeat(&guess, 0.1, |this, old| {
-            let new = this.updated(access.operation, ty, old, &operand);
+            let new = this.updated(operation, ty, old, operand);
             let (found, succeeded) = this.compare_exchange(ty, address, [old, &new], access);
             (found, this.test(succeeded).opposite())
         })

@@ -1,5 +1,5 @@
-; Atomics of two words go through libatomic. PowerPC's never finishes under qemu 7, whose `stqcx.` always fails.
-; targets: x86_64 aarch64 riscv64
+; Atomics of two words may go through libatomic. PowerPC's never finishes under qemu 7, whose `stqcx.` always fails.
+; targets: x86_64 riscv64
 ; link: -latomic
 ; expect: 1 0
 

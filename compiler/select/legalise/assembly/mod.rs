@@ -80,30 +80,14 @@ impl Legaliser<'_> {
 
         let mut reader = Reader::new(self.target, self.module);
         reader.in_second_dialect = is_second;
-        let mut new_label = |place: &Place| (*place == Place::Label).then(|| reader.program.new_label());
-        let labels: Vec<Option<Symbol>> = places.iter().map(&mut new_label).collect();
-        let mut source = String::new();
-        for piece in pieces {
-            match piece {
-                Piece::Text(text) => source.push_str(text),
-                Piece::Operand(number, letter) => {
-                    let place = places[number].depth(&places).map_or(places[number], Place::Stacked);
-                    let (wanted, seat) = (&wanted[number], seating.seats[number].first().copied());
-                    source += &self.spell(
-                        &mut reader,
-                        &Placed { number, wanted, place, seat, label: labels[number] },
-                        letter,
-                    )?;
-                }
-            }
-        }
+        let (source, labels) = self.spell_template(&mut reader, &pieces, &wanted, &places, &seating)?;
         self.relay(&mut reader.program, &seating, true);
         reader.read(&source)?;
         let owner = format!("{}.{}", self.module.global(self.func.id).symbol_name(), self.mir.assemblies.len());
         let mut program = reader.finish(&owner, |name| self.module.find_global(name).is_some())?;
         self.check_program(&program)?;
         if let Some(reached) = reached {
-            self.add_exits(&mut program, labels.into_iter().flatten(), reached)?;
+            self.add_exits(&mut program, labels.into_iter(), reached)?;
         }
         self.relay(&mut program, &seating, false);
 
@@ -119,6 +103,31 @@ impl Legaliser<'_> {
             _ => self.take_output(&wanted[number], &seating.seats[number]),
         };
         Ok((outputs.flat_map(take).collect(), reached.map(|seat| seat.node)))
+    }
+
+    /// The text with its operands written in, and the labels of a `callbr`.
+    fn spell_template(
+        &self,
+        reader: &mut Reader,
+        pieces: &[Piece],
+        wanted: &[Wanted],
+        places: &[Place],
+        seating: &Seating,
+    ) -> Result<(String, Vec<Symbol>)> {
+        let new_label = |place: &Place| (*place == Place::Label).then(|| reader.program.new_label());
+        let (labels, mut source) = (places.iter().map(new_label).collect::<Vec<_>>(), String::new());
+        for piece in pieces {
+            match *piece {
+                Piece::Text(text) => source.push_str(text),
+                Piece::Operand(number, letter) => {
+                    let place = places[number].depth(places).map_or(places[number], Place::Stacked);
+                    let (wanted, seat) = (&wanted[number], seating.seats[number].first().copied());
+                    let operand = Placed { number, wanted, place, seat, label: labels[number] };
+                    source += &self.spell(reader, &operand, letter)?;
+                }
+            }
+        }
+        Ok((source, labels.into_iter().flatten().collect()))
     }
 
     /// The template, and after it the instructions that read the flags into outputs.

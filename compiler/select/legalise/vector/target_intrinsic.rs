@@ -45,7 +45,12 @@ impl Legaliser<'_> {
         self.can.storage(ty).is_some_and(|storage| !(members(storage.class) & members(class)).is_empty())
     }
 
-    fn described_instruction(&mut self, opcode: Opcode, results: &[Ty], inputs: &[Id]) -> Option<Parts> {
+    pub(in crate::select::legalise) fn described_instruction(
+        &mut self,
+        opcode: Opcode,
+        results: &[Ty],
+        inputs: &[Id],
+    ) -> Option<Parts> {
         let target = self.target;
         let (output_kinds, input_kinds) = target[opcode].operands.split_at(target[opcode].outputs.into());
         if results.len() > output_kinds.len() || inputs.len() != input_kinds.len() {
