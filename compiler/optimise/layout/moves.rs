@@ -6,7 +6,7 @@ use super::block_of;
 use super::edit::{as_register, retain_insts, written_by};
 use crate::analysis::{Graph, refill};
 use crate::mir::{Function, Inst, SlotPlace};
-use crate::target::{MBlock, Opcode, Operand, PReg, Slot, Storage};
+use crate::target::{MBlock, Opcode, Operand, PReg, Slot, Storage, Target};
 
 /// How many instructions back the earlier move is looked for.
 const REACH: usize = 8;
@@ -21,20 +21,34 @@ enum Place {
 pub(super) struct Moves {
     /// By block, a bit for the hash of each of its moves. Few moves have a twin, and this spares the rest a search.
     made: Vec<u64>,
+    target: Option<&'static Target>,
+    /// By opcode, what it copies, spills or reloads.
+    storages: Vec<Option<&'static Storage>>,
 }
 
 impl Moves {
-    pub fn remove_redundant(&mut self, func: &mut Function, graph: &Graph) {
+    fn describe(&mut self, target: &'static Target) {
+        self.target = Some(target);
+        refill(&mut self.storages, target.instructions.len(), None);
         // A narrower move may be what clears the rest of its register.
-        let whole = func.target.storages.iter().filter(|storage| storage.types.iter().all(|ty| ty.bytes() >= 8));
-        let storages: smallvec::SmallVec<[&Storage; 4]> = whole.collect();
+        for storage in target.storages.iter().rev().filter(|storage| storage.types.iter().all(|ty| ty.bytes() >= 8)) {
+            for opcode in [storage.copy, storage.spill, storage.reload] {
+                self.storages[usize::from(opcode.0)] = Some(storage);
+            }
+        }
+    }
+
+    pub fn remove_redundant(&mut self, func: &mut Function, graph: &Graph) {
+        if !self.target.is_some_and(|target| std::ptr::eq(target, func.target)) {
+            self.describe(func.target);
+        }
         refill(&mut self.made, func.blocks.len(), 0);
         for index in 0..func.order.len() {
             let block = func.order[index];
             let predecessor = only_predecessor(graph, block);
             let (inherited, mut made) = (predecessor.map_or(0, |block| self.made[block.index()]), 0);
             retain_insts(func, block, |func, inst, before| {
-                let Some(storage) = storages.iter().find(|storage| is_move(storage, inst)) else { return true };
+                let Some(storage) = self.storages[usize::from(inst.opcode.0)] else { return true };
                 let Some(places @ [a, b]) = places_of(func, storage, inst) else { return true };
                 let bit = 1 << ((a.hash() + b.hash()) % u64::BITS);
                 let may_have_twin = (inherited | made) & bit != 0;
@@ -79,15 +93,10 @@ fn has_twin(
     false
 }
 
-#[inline]
-fn is_move(storage: &Storage, inst: &Inst) -> bool {
-    (inst.opcode == storage.copy) | (inst.opcode == storage.spill) | (inst.opcode == storage.reload)
-}
-
 /// The two ends of a move.
 #[inline]
 fn places_of(func: &Function, storage: &Storage, inst: &Inst) -> Option<[Place; 2]> {
-    if !is_move(storage, inst) {
+    if ![storage.copy, storage.spill, storage.reload].contains(&inst.opcode) {
         return None;
     }
     let operands = func.operands_of(inst);

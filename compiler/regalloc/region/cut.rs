@@ -6,11 +6,15 @@
 
 use crate::regalloc::NONE;
 
+/// Flow waits at a node with this many links, such as an interpreter's dispatch, so that one search takes it all on.
+const HUB_LINKS: u32 = 12;
+
 #[derive(Clone, Copy)]
 struct Node {
     /// What it saves by being in the register, or if negative what it costs, less the flow so far.
     gain: f32,
     first_arc: u32,
+    links: u32,
     /// The search that saw it last, and the arc by which.
     seen_in: u32,
     reached_by: u32,
@@ -30,10 +34,12 @@ pub struct Cut {
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
     queue: Vec<u32>,
+    /// The hubs at which flow is waiting.
+    hubs: Vec<u32>,
     searches: u32,
 }
 
-const BLANK: Node = Node { gain: 0.0, first_arc: NONE, seen_in: 0, reached_by: NONE, in_register: false };
+const BLANK: Node = Node { gain: 0.0, first_arc: NONE, links: 0, seen_in: 0, reached_by: NONE, in_register: false };
 
 /// Goes on adding a node's costs and links, until none is left or its gain is down to a floor. Returns the work done.
 pub trait Describe: FnMut(&mut Cut, u32, f32) -> i64 {}
@@ -45,6 +51,7 @@ impl Cut {
     pub fn reset(&mut self, sources: usize) {
         crate::analysis::refill(&mut self.nodes, sources, BLANK);
         self.arcs.clear();
+        self.hubs.clear();
         self.searches = 0;
     }
 
@@ -70,6 +77,7 @@ impl Cut {
         for (from, to, capacity) in [(a, b, a_alone), (b, a, b_alone)] {
             let next = std::mem::replace(&mut self.nodes[from as usize].first_arc, self.arcs.len() as u32);
             self.arcs.push(Arc { to, next, capacity });
+            self.nodes[from as usize].links += 1;
         }
     }
 
@@ -80,24 +88,28 @@ impl Cut {
 
     /// Returns what the best choice saves over having everything in memory, unless the budget runs out.
     pub fn solve(&mut self, budget: &mut i64, mut describe: impl Describe) -> Option<f32> {
-        let mut saved = 0.0;
-        for root in 0..self.nodes.len() {
-            *budget -= describe(self, root as u32, 0.0);
-            while self.nodes[root].gain > 0.0 && !self.nodes[root].in_register {
-                if !self.search(root as u32, budget, &mut describe) {
-                    self.queue.iter().for_each(|&node| self.nodes[node as usize].in_register = true);
-                }
-                if *budget < 0 {
-                    return None;
-                }
-            }
-            saved += self.nodes[root].gain.max(0.0);
+        for root in 0..self.nodes.len() as u32 {
+            *budget -= describe(self, root, 0.0);
+            self.drain(root, HUB_LINKS, budget, &mut describe)?;
         }
-        Some(saved)
+        while let Some(hub) = self.hubs.pop() {
+            self.drain(hub, u32::MAX, budget, &mut describe)?;
+        }
+        Some(self.nodes.iter().map(|node| node.gain.max(0.0)).sum())
     }
 
-    /// Pushes flow to the sinks that it finds, nearest first, and returns whether there were any.
-    fn search(&mut self, root: u32, budget: &mut i64, describe: &mut impl Describe) -> bool {
+    /// Sends a node's gain away, to sinks or to nodes with `hub_links`, or else settles it in the register.
+    fn drain(&mut self, root: u32, hub_links: u32, budget: &mut i64, describe: &mut impl Describe) -> Option<()> {
+        while self.gain(root) > 0.0 && !self.in_register(root) && *budget >= 0 {
+            if !self.search(root, hub_links, budget, describe) {
+                self.queue.iter().for_each(|&node| self.nodes[node as usize].in_register = true);
+            }
+        }
+        (*budget >= 0).then_some(())
+    }
+
+    /// Pushes flow to the sinks and hubs that it finds, nearest first, and returns whether there were any.
+    fn search(&mut self, root: u32, hub_links: u32, budget: &mut i64, describe: &mut impl Describe) -> bool {
         self.searches += 1;
         (self.nodes[root as usize].seen_in, self.nodes[root as usize].reached_by) = (self.searches, NONE);
         self.queue.clear();
@@ -115,9 +127,11 @@ impl Cut {
                 if arc.capacity > 0.0 && to.seen_in != self.searches && !to.in_register {
                     (to.seen_in, to.reached_by) = (self.searches, index);
                     *budget -= describe(self, arc.to, -self.gain(root));
-                    if self.nodes[arc.to as usize].gain < 0.0 {
+                    let Node { gain, links, .. } = self.nodes[arc.to as usize];
+                    if gain < 0.0 || links >= hub_links {
                         has_found = true;
-                        self.push_flow(root, arc.to, budget);
+                        self.hubs.extend((gain >= 0.0).then_some(arc.to));
+                        self.push_flow(root, arc.to, if gain < 0.0 { -gain } else { f32::INFINITY }, budget);
                         if self.nodes[root as usize].gain <= 0.0 {
                             return true;
                         }
@@ -139,8 +153,8 @@ impl Cut {
     }
 
     /// Sends what it can along the search's path.
-    fn push_flow(&mut self, root: u32, sink: u32, budget: &mut i64) {
-        let mut flow = self.nodes[root as usize].gain.min(-self.nodes[sink as usize].gain);
+    fn push_flow(&mut self, root: u32, sink: u32, room: f32, budget: &mut i64) {
+        let mut flow = self.nodes[root as usize].gain.min(room);
         let mut node = sink;
         while node != root {
             let arc = self.nodes[node as usize].reached_by as usize;

@@ -94,8 +94,12 @@ impl Uses {
             address_operand(node.op)
         };
         // Counting uses of `Id::NONE` too is cheaper than a loop whose length can't be predicted.
-        for (position, &operand) in node.args.iter().enumerate() {
-            self.add(graph, operand, address != Some(position), node.ty);
+        let [first, second, third, fourth] = node.args;
+        self.add(graph, first, address != Some(0), node.ty);
+        self.add(graph, second, address != Some(1), node.ty);
+        if third != Id::NONE {
+            self.add(graph, third, true, node.ty);
+            self.add(graph, fourth, true, node.ty);
         }
         if let Some(attachment) = graph.attachment(id) {
             for extra in graph.extras_of(attachment) {

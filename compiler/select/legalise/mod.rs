@@ -195,13 +195,8 @@ impl Legaliser<'_> {
         match self.tables.values[value.index()] {
             0 => self.constant_parts(value),
             entry if entry & SEVERAL == 0 => smallvec![Id::from_u32(entry)],
-            entry => Parts::from_slice(self.part_list(entry)),
+            entry => Parts::from_slice(self.tables.part_list(entry)),
         }
-    }
-
-    fn part_list(&self, entry: u32) -> &[Id] {
-        let list = &self.tables.part_lists[(entry - SEVERAL) as usize..];
-        &list[1..=list[0].index()]
     }
 
     #[inline]

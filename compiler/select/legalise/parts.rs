@@ -138,7 +138,7 @@ impl Legaliser<'_> {
     /// Some of a value's parts, without a copy of the others.
     pub(super) fn parts_in(&mut self, whole: Value, range: Range<usize>) -> Parts {
         match self.tables.values[whole.as_u32() as usize] {
-            entry @ SEVERAL.. => self.part_list(entry).get(range).map(Parts::from_slice).unwrap_or_default(),
+            entry @ SEVERAL.. => self.tables.part_list(entry).get(range).map(Parts::from_slice).unwrap_or_default(),
             _ => self.parts(whole).get(range).map(Parts::from_slice).unwrap_or_default(),
         }
     }
@@ -179,9 +179,17 @@ impl Legaliser<'_> {
 }
 
 impl super::Scratch {
-    /// The node of a value that has been lowered to just one.
-    pub fn only_node(&self, value: Value) -> Option<Id> {
-        let entry = self.values[value.as_u32() as usize];
-        (1..SEVERAL).contains(&entry).then(|| Id::from_u32(entry))
+    /// The nodes that a value has been lowered to.
+    pub fn nodes_of(&self, value: Value) -> Parts {
+        match self.values[value.as_u32() as usize] {
+            0 => Parts::new(),
+            entry @ SEVERAL.. => Parts::from_slice(self.part_list(entry)),
+            entry => smallvec![Id::from_u32(entry)],
+        }
+    }
+
+    pub(super) fn part_list(&self, entry: u32) -> &[Id] {
+        let list = &self.part_lists[(entry - SEVERAL) as usize..];
+        &list[1..=list[0].as_u32() as usize]
     }
 }

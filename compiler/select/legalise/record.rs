@@ -185,14 +185,3 @@ impl Legaliser<'_> {
         self.can.storage(ty).map_or(Constraint::Anywhere, |storage| Constraint::Class(storage.class))
     }
 }
-
-impl super::Scratch {
-    /// The nodes that a value has been lowered to.
-    pub fn nodes_of(&self, value: Value) -> Parts {
-        let Some(start) = self.values[value.as_u32() as usize].checked_sub(super::SEVERAL) else {
-            return self.only_node(value).into_iter().collect();
-        };
-        let list = &self.part_lists[start as usize..];
-        Parts::from_slice(&list[1..=list[0].as_u32() as usize])
-    }
-}
