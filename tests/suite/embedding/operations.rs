@@ -8,6 +8,9 @@ use cairn::{Binary, Callee, Cast, Datum, IntPredicate, Update};
 
 use super::*;
 
+type OnInteger = fn(i64) -> i64;
+type OnFloat = fn(f64) -> f64;
+
 const INTEGERS: [i64; 6] = [0, 1, -1, 70, i64::MIN, 0x0123_4567_89ab_cd00];
 const FLOATS: [f64; 6] = [0.0, -0.0, 2.5, -3.5, 1e300, f64::NEG_INFINITY];
 
@@ -20,7 +23,7 @@ fn bits(number: f64) -> i64 {
 fn integer_operations_agree_with_rust() {
     use cairn::Unary::*;
     let jit = checked_jit();
-    let unary: [(_, fn(i64) -> i64); 5] = [
+    let unary: [(_, OnInteger); 5] = [
         (Abs, i64::wrapping_abs),
         (CountOnes, |n| n.count_ones().into()),
         (LeadingZeros, |n| n.leading_zeros().into()),
@@ -31,7 +34,7 @@ fn integer_operations_agree_with_rust() {
         let code = build(&jit, "f", |f, param| f.unary(operation, param));
         assert_eq!(INTEGERS.map(|n| call(&code, "f", n)), INTEGERS.map(expected), "{operation:?}");
     }
-    let with_seventy_seven: [(_, fn(i64) -> i64); 6] = [
+    let with_seventy_seven: [(_, OnInteger); 6] = [
         (Binary::RotateLeft, |n| 77_i64.rotate_left(n as u32)),
         (Binary::RotateRight, |n| 77_i64.rotate_right(n as u32)),
         (Binary::SMin, |n| n.min(77)),
@@ -61,7 +64,7 @@ fn float_operations_agree_with_rust() {
         let results = FLOATS.map(|number| bits(f64::from_bits(call(&code, "f", bits(number)) as u64)));
         assert_eq!(results, FLOATS.map(|number| bits(expected(number))));
     };
-    let unary: [(_, fn(f64) -> f64); 7] = [
+    let unary: [(_, OnFloat); 7] = [
         (FNeg, |x| -x),
         (FAbs, f64::abs),
         (FSqrt, f64::sqrt),
@@ -71,7 +74,7 @@ fn float_operations_agree_with_rust() {
         (FRoundEven, f64::round_ties_even),
     ];
     unary.into_iter().for_each(|(operation, expected)| check(&|f, x| f.unary(operation, x), expected));
-    let with_one: [(_, fn(f64) -> f64); 3] =
+    let with_one: [(_, OnFloat); 3] =
         [(Binary::FMin, |x| x.min(1.0)), (Binary::FMax, |x| x.max(1.0)), (Binary::FCopySign, |x| 1_f64.copysign(x))];
     for (operation, expected) in with_one {
         let compute = |f: &mut FunctionBuilder<'_>, x| {
@@ -80,7 +83,7 @@ fn float_operations_agree_with_rust() {
         };
         check(&compute, expected);
     }
-    let saturating: [(_, _, fn(f64) -> f64); 2] = [
+    let saturating: [(_, _, OnFloat); 2] = [
         (Cast::FpToSiSat, Cast::SiToFp, |x| (x as i32).into()),
         (Cast::FpToUiSat, Cast::UiToFp, |x| (x as u32).into()),
     ];
