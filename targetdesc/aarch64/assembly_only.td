@@ -47,9 +47,9 @@ foreach s = Sizes in {
 defvar Steps = [["after", "[$n], #$k"], ["first", "[$n, #$k]!"]];
 multiclass Stepping<string suffix, RegClass regs, int size, int bank = 0, int upper = 0> {
   foreach loads = [0, 1] in foreach first = [0, 1] in
-    def NAME#_#!if(loads, "LOAD", "STORE")#_#Steps[first][0]
+    def NAME#_#!if(loads, "LOAD", "STORE")#_#!cast<string>(Steps[first][0])
       : Inst<(outs (early GPR64sp:$n)), (ins (tied $base, $n), regs:$t, Signed<9>:$k),
-             !if(loads, "ldr", "str") # suffix # " $t, " # Steps[first][1],
+             !if(loads, "ldr", "str") # suffix # " $t, " # !cast<string>(Steps[first][1]),
              (cat (u2 size), 0b111, (u1 bank), 0b00, (u1 upper), (u1 loads), 0b0, (u9 $k), (u1 first), 0b1, (u5 $n),
                   (u5 $t))>;
 }
@@ -61,12 +61,12 @@ defm QUADWORD : Stepping<"", FPR128, 0, 1, 1>;
 def pair_step : Imm<[{ v % 8 == 0 && (-512..512).contains(&v) }], [{ v / 8 }]>;
 foreach first = [0, 1] in {
   defvar Fields = (cat (u7 $k), (u5 $u), (u5 $n), (u5 $t));
-  def PAIR_LOAD_#Steps[first][0]
+  def PAIR_LOAD_#!cast<string>(Steps[first][0])
     : Inst<(outs (early GPR64sp:$n), GPR64:$t, GPR64:$u), (ins (tied $base, $n), pair_step:$k),
-           "ldp $t, $u, " # Steps[first][1], (cat 0b1010100, (u1 first), 0b11, Fields)>;
-  def PAIR_STORE_#Steps[first][0]
+           "ldp $t, $u, " # !cast<string>(Steps[first][1]), (cat 0b1010100, (u1 first), 0b11, Fields)>;
+  def PAIR_STORE_#!cast<string>(Steps[first][0])
     : Inst<(outs (early GPR64sp:$n)), (ins (tied $base, $n), GPR64:$t, GPR64:$u, pair_step:$k),
-           "stp $t, $u, " # Steps[first][1], (cat 0b1010100, (u1 first), 0b10, Fields)>;
+           "stp $t, $u, " # !cast<string>(Steps[first][1]), (cat 0b1010100, (u1 first), 0b10, Fields)>;
 }
 
 // Exclusive accesses that order nothing.

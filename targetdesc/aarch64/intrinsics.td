@@ -130,21 +130,21 @@ foreach count = [2, 3, 4] in {
 }
 
 // One structure goes to or from one lane of each register, or to all lanes. `place` is its offset there, in bytes.
-class OneStructure<Lanes l, int count, int loads, dag outputs, dag inputs, string name, string each, string after,
+class OneStructure<int count, int loads, dag outputs, dag inputs, string name, string each, string after,
                    int kind, dag place> : Inst<outputs, inputs, "", (seq)> {
   let Asm = name # " {" # !interleave(!foreach(n, !range(count), "$t" # n # each), ", ") # "}" # after # ", [$n]";
   let Body = (cat 0b0, (cut place, 3, 3), 0b0011010, (u1 loads), (u1 !sub(count, 1)), 0b00000, (u2 kind),
                   (u1 !gt(count, 2)), (u3 place), (u5 $n), (u5 $t0));
 }
 class AtLane<Lanes l, int count, int loads, dag outputs, dag vectors>
-  : OneStructure<l, count, loads, outputs, !con(vectors, (ins l.Number:$k, GPR64sp:$n)), !if(loads, "ld", "st") # count,
+  : OneStructure<count, loads, outputs, !con(vectors, (ins l.Number:$k, GPR64sp:$n)), !if(loads, "ld", "st") # count,
                  "." # l.Letter, "[$k]", !if(!eq(l.Size, 3), 2, l.Size),
                  (sum (shifted_left $k, l.Size), !eq(l.Size, 3))>;
 foreach count = [2, 3, 4] in foreach l = IntegerLanes in {
   defvar Results = Consecutive<outs, count>.Operands;
   def LD#count#LANE_#l : AtLane<l, count, 1, Results, Consecutive<ins, count, "old">.Operands>;
   def ST#count#LANE_#l : AtLane<l, count, 0, (outs), Consecutive<ins, count>.Operands>;
-  def LD#count#R_#l : OneStructure<l, count, 1, Results, (ins GPR64sp:$n), "ld" # count # "r", l.Whole, "", 3,
+  def LD#count#R_#l : OneStructure<count, 1, Results, (ins GPR64sp:$n), "ld" # count # "r", l.Whole, "", 3,
                                    (same !add(8, l.Size))>;
 }
 
@@ -199,7 +199,7 @@ defvar AllIntrinsics = !listconcat(
                                              OnNeon<v.Name # "." # e.Ty, Over<v.Upper, e>.I>))),
   !listflatten(!foreach(sign, ["s", "u"], !listconcat(
     Reducing<sign # "addv", Reductions[0], !listconcat(Reducible, [Extent<D2, 1>])>.All,
-    !foreach(l, NarrowLanes, OnNeon<sign # "mull." # IntegerLanes[!add(l.Size, 1)].Ty,
+    !foreach(l, NarrowLanes, OnNeon<sign # "mull." # !cast<string>(IntegerLanes[!add(l.Size, 1)].Ty),
                                     On<!toupper(sign) # "MULL0", l>.I>),
     [OnNeon<sign # "dot.v4i32.v16i8", On<!toupper(sign) # "DOT", S4>.I>]))),
   !listflatten(!foreach(v, !tail(Reductions), Reducing<v.Name, v, Reducible>.All)),

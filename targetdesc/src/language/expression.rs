@@ -110,7 +110,13 @@ impl Evaluator<'_> {
                 None if !self.globals.contains_key(name) => return Ok(name.clone()),
                 None => return Err(Self::taken_literally(name, expr.span)),
             },
-            ExprKind::Member(base, _) | ExprKind::Elements(base, _) | ExprKind::BitSlice(base, _) => {
+            ExprKind::Member(..) | ExprKind::Elements(..) | ExprKind::BitSlice(..) => {
+                let mut base = expr;
+                while let ExprKind::Member(inner, _) | ExprKind::Elements(inner, _) | ExprKind::BitSlice(inner, _) =
+                    &base.kind
+                {
+                    base = inner;
+                }
                 if let ExprKind::Name(name) = &base.kind
                     && self.local(name, scope)?.is_none()
                 {

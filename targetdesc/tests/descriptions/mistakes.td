@@ -30,6 +30,9 @@ def NEAR : Branch;
 //--- a global variable after a paste
 defvar Suffix = "w";
 def OR : Binary<"or" # Suffix, 0x04, or>;
+//--- a part of a part of a global variable after a paste
+defvar Suffixes = [["w"]];
+def OR : Binary<"or" # Suffixes[0][0], 0x04, or>;
 //--- a class that instantiates itself for ever
 class Deeper<int n> { int Value = Deeper<!add(n, 1)>.Value; }
 def Bottom : Deeper<0>;
