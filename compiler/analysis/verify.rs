@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 
-use super::{Dominators, Graph, refill};
+use super::{ControlFlow, refill};
 use crate::error::{Error, Result};
 use crate::ir::{Alloca, Block, Function, Module, Opcode, Value, verify_call};
 
@@ -30,8 +30,8 @@ fn verify_types(module: &Module, func: &Function) -> Result<()> {
 /// The verifier's buffers.
 #[derive(Default)]
 pub struct Verifier {
-    graph: Graph,
-    dominators: Dominators,
+    /// The graph of the function that was last verified, and its dominators if it has several blocks.
+    pub flow: ControlFlow,
     /// The values that the walk has passed.
     defined: Vec<bool>,
     /// For each block, how many edges enter it from blocks that it doesn't dominate. Filled if there is an invoke.
@@ -44,11 +44,6 @@ fn require(holds: bool, cause: &str) -> Result<()> {
 }
 
 impl Verifier {
-    /// The control-flow graph of the function that was last verified.
-    pub fn graph(&self) -> &Graph {
-        &self.graph
-    }
-
     /// Checks all but the typing rules of single operations.
     pub fn verify_structure(&mut self, module: &Module, func: &Function) -> Result<()> {
         self.build_graph(func)?;
@@ -69,7 +64,7 @@ impl Verifier {
     fn build_graph(&mut self, func: &Function) -> Result<()> {
         require(func.block_count() > 0, "a function's body needs at least one block")?;
         let mut has_invoke = false;
-        self.graph.clear();
+        self.flow.graph.clear();
         for block in func.blocks() {
             let last = func.last_inst(block).filter(|&last| func.opcode(last).is_terminator());
             let last = last.ok_or_else(|| Error::new(format!("block {block} has no terminator")))?;
@@ -78,18 +73,18 @@ impl Verifier {
                 if target == Block::ENTRY || target.index() >= func.block_count() {
                     return Err(Error::at(func.span(last), "a branch can't go to the entry block, or to no block"));
                 }
-                self.graph.add_edge(target.as_u32(), 1.0);
+                self.flow.graph.add_edge(target.as_u32(), 1.0);
             }
-            self.graph.end_node();
+            self.flow.graph.end_node();
         }
         require(func.params(Block::ENTRY).is_empty(), "the entry block can't have a phi")?;
         require(func.labels.iter().all(|label| label.1 != Block::ENTRY), "the entry block has no address to take")?;
-        self.graph.finish(Block::ENTRY.as_u32());
+        self.flow.graph.finish(Block::ENTRY.as_u32());
         if func.block_count() > 1 {
-            self.dominators.compute(&self.graph);
+            self.flow.dominators.compute(&self.flow.graph);
         }
         if has_invoke {
-            let (graph, dominators) = (&self.graph, &self.dominators);
+            let (graph, dominators) = (&self.flow.graph, &self.flow.dominators);
             let enters = |from: u32, to| graph.is_reachable(from) && !dominators.dominates(to, from);
             let count = |to| graph.predecessors(to).iter().filter(|&&from| enters(from, to)).count() as u32;
             self.entries.clear();
@@ -108,7 +103,7 @@ impl Verifier {
         }
         self.defined[inst.index()] = true;
         if opcode.is_call() {
-            verify_call(module, func, inst, |block| match self.graph.predecessors(block.as_u32()) {
+            verify_call(module, func, inst, |block| match self.flow.graph.predecessors(block.as_u32()) {
                 &[sole] => Some(Block::from_u32(sole)),
                 _ => None,
             })?;
@@ -187,7 +182,7 @@ impl Verifier {
             None => opcode < Opcode::Aggregate && opcode != Opcode::Param,
             Some(_) if opcode == Opcode::Invoke => false,
             Some(home) if home == user => self.defined[value.index()],
-            Some(home) => self.dominators.dominates(home.as_u32(), user.as_u32()),
+            Some(home) => self.flow.dominators.dominates(home.as_u32(), user.as_u32()),
         };
         if is_plainly_fine { Ok(()) } else { self.check_rare_use(func, value, user) }
     }
@@ -199,14 +194,16 @@ impl Verifier {
         let normal = func.edges(home).first().filter(|_| func.opcode(value) == Opcode::Invoke);
         let dominates = normal
             .is_some_and(|edge| self.entries[edge.target.index()] == 1 && self.dominates(home, edge.target, user));
-        let holds = dominates || !self.graph.is_reachable(user.as_u32());
+        let holds = dominates || !self.flow.graph.is_reachable(user.as_u32());
         require(holds, "the definition of an operand does not dominate this use")
     }
 
     /// Whether each of three blocks dominates the next, and the first two differ.
     fn dominates(&self, first: Block, second: Block, third: Block) -> bool {
         let [first, second, third] = [first, second, third].map(Block::as_u32);
-        first != second && self.dominators.dominates(first, second) && self.dominators.dominates(second, third)
+        first != second
+            && self.flow.dominators.dominates(first, second)
+            && self.flow.dominators.dominates(second, third)
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Function, Module, Owner, Signature, Symbol, Type};
 use crate::analysis::Verifier;
 use crate::error::{Error, Result, Span};
 use crate::ir::{self, DebugLocation, Flags, GlobalId, Opcode, Operation};
-use crate::transform::Transformer;
+use crate::transform;
 
 /// How many times a likely branch is taken for each time that it isn't.
 const LIKELY_ODDS: u32 = 1 << 20;
@@ -20,7 +20,7 @@ const GC_STRATEGY: &str = "statepoint-example";
 
 thread_local! {
     /// Buffers that serve function after function.
-    static BUFFERS: RefCell<(Verifier, Transformer, Variables)> = RefCell::default();
+    static BUFFERS: RefCell<(Verifier, Variables)> = RefCell::default();
 }
 
 /// The result of an instruction, a parameter or a constant. It can be used wherever its definition is sure to have run.
@@ -86,7 +86,7 @@ impl<'m> FunctionBuilder<'m> {
         let params = &module.ir.types.signature(module.ir.global(id).ty).params;
         func.reset(id, params);
         let (block, has_references) = (func.add_block(), params.contains(&ir::Type::REFERENCE));
-        let (mut variables, place, error) = (BUFFERS.with_borrow_mut(|spare| std::mem::take(&mut spare.2)), None, None);
+        let (mut variables, place, error) = (BUFFERS.with_borrow_mut(|spare| std::mem::take(&mut spare.1)), None, None);
         variables.clear();
         FunctionBuilder { module, func, owner: Owner::new(), block, variables, place, has_references, error }
     }
@@ -94,10 +94,10 @@ impl<'m> FunctionBuilder<'m> {
     /// Checks the function and adds it to its module, or returns the first mistake that was made in it.
     pub fn finish(mut self) -> Result<Function> {
         let (module, func) = (&mut self.module.ir, &mut self.func);
-        let checked = BUFFERS.with_borrow_mut(|(verifier, transformer, spare)| {
+        let checked = BUFFERS.with_borrow_mut(|(verifier, spare)| {
             self.error.map_or(Ok(()), Err)?;
             verifier.verify_structure(module, func)?;
-            transformer.build_ssa(module, func, &self.variables.allocas);
+            transform::build_ssa(module, func, &mut verifier.flow, &self.variables.allocas);
             *spare = self.variables;
             Ok(())
         });

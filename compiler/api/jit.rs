@@ -65,7 +65,7 @@ impl Jit {
     ///     compiled.lock().ok()?.push(jit.compile(Module::parse(text).ok()?).ok()?);
     ///     jit.address(name)
     /// });
-    /// let text = "declare i32 @number7()  define i32 @f() { %n = call i32 @number7()  ret i32 %n }";
+    /// let text = "declare i32 @number7()\ndefine i32 @f() { %n = call i32 @number7()  ret i32 %n }";
     /// let code = jit.compile(Module::parse(text)?)?;
     /// let f: extern "C" fn() -> i32 = unsafe { code.function("f")? };
     /// assert_eq!(f(), 7);

@@ -223,7 +223,7 @@ impl<'a> Body<'a> {
         func.labels.dedup();
         buffers.phis.lower(func)?;
         buffers.verifier.verify_structure(module, func)?;
-        let graph = buffers.verifier.graph();
+        let graph = &buffers.verifier.flow.graph;
         if graph.reverse_postorder().len() == func.block_count() {
             return Ok(());
         }

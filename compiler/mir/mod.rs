@@ -203,6 +203,8 @@ pub struct FrameNeeds {
     pub is_dynamic: bool,
     /// It has to save its return address, and can't use the red zone.
     pub has_calls: bool,
+    /// After allocation: it has given out a callee-saved register.
+    pub saves_registers: bool,
     /// No slot may be shared.
     pub calls_returns_twice: bool,
     /// The room for stack arguments, above the linkage area.

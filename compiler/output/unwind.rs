@@ -25,6 +25,8 @@ pub(crate) const UNWIND_SECTION: &str = ".eh_frame";
 const POINTER_SIZE: u8 = 4;
 const ENTRY_ALIGN: u64 = 4;
 const CIE_VERSION: u8 = 1;
+/// Room for a common entry and one function, which is all that most modules of a JIT have.
+const FIRST_ENTRIES_BYTES: usize = 128;
 
 #[derive(Default)]
 pub(super) struct UnwindTables {
@@ -150,6 +152,7 @@ impl Builder<'_> {
         }
         let target = self.object.target;
         let section = &mut self.object.sections[id];
+        section.bytes.reserve(FIRST_ENTRIES_BYTES);
         // Its length, and the id zero that marks a common entry.
         let start = section.append(&[0; 8]);
         section.append(&[CIE_VERSION]);

@@ -98,6 +98,8 @@ impl Allocator {
             budget: 0,
         };
         assigner.run(&mut self.regions)?;
+        func.frame.saves_registers =
+            registers.banks.iter().zip(&matrix.untouched).any(|(bank, &left)| left != bank.callee_saved);
         pieces.settle(registers, matrix, values, webs);
         self.slots.assign(func, values, webs, layout.end(), stats);
 

@@ -164,7 +164,7 @@ impl Capabilities {
         let (op, ty, own) = (node.op, deciding_type(graph, node), node.ty);
         let all = self.candidates[op as usize][ty as usize].get_or_init(|| self.find_candidates(op, ty));
         all.iter().filter(move |it| {
-            (ops & it.op_mask == it.ops) & (types & it.refused_types == 0) & it.root_types.contains(own)
+            ops & it.op_mask == it.ops && (types & it.refused_types == 0) & it.root_types.contains(own)
         })
     }
 

@@ -39,7 +39,7 @@ pub fn remove_dead_code(func: &mut Function) {
 }
 
 fn find_live(func: &Function) -> Vec<bool> {
-    let (mut arguments, mut pending) = (Links::default(), Vec::new());
+    let (mut arguments, mut pending) = (Links::default(), Vec::with_capacity(func.value_count()));
     for block in func.blocks() {
         pending.extend(func.insts(block).filter(|&inst| !is_removable(func, inst)));
         for_each_edge_arg(func, block, |param, arg| arguments.push(param, arg));

@@ -30,7 +30,8 @@ impl Epochs {
         let order = flow.dominators.preorder();
         let collects = |&node: &u32| func.insts(Block::from_u32(node)).any(&is_safepoint);
         let mut is_merge = vec![false; func.block_count()];
-        for &node in Frontiers::new(flow).merges(order.iter().copied().filter(collects), 1) {
+        let mut frontiers = Frontiers::default();
+        for &node in frontiers.prepare(flow).merges(&flow.dominators, order.iter().copied().filter(collects), 1) {
             is_merge[node as usize] = true;
         }
         let mut epochs = Epochs { spans: vec![[Epoch::FIRST; 2]; func.value_count()] };

@@ -4,12 +4,12 @@
 //! subtree that are no deeper than the block. The edges are sorted by source, and a tree of least depths over them
 //! yields each such edge in logarithmic time, once per variable.
 
-use crate::analysis::{ControlFlow, Node};
+use crate::analysis::{ControlFlow, Dominators, Node, refill};
 
 const TAKEN: u32 = u32::MAX;
 
-pub struct Frontiers<'a> {
-    flow: &'a ControlFlow,
+#[derive(Default)]
+pub struct Frontiers {
     /// The targets of edges that are not in the dominator tree.
     targets: Vec<Node>,
     /// For each position in the dominator tree's preorder, where its edges start in `targets`.
@@ -22,53 +22,51 @@ pub struct Frontiers<'a> {
     merges: Vec<Node>,
 }
 
-impl<'a> Frontiers<'a> {
-    /// `flow` must have its dominators.
-    pub fn new(flow: &'a ControlFlow) -> Self {
+impl Frontiers {
+    /// Starts on a function. `flow` must have its dominators.
+    pub fn prepare(&mut self, flow: &ControlFlow) -> &mut Self {
         let ControlFlow { graph, dominators, .. } = flow;
-        let (mut targets, mut starts) = (Vec::new(), vec![0]);
+        let (targets, least_depth) = (&mut self.targets, &mut self.least_depth);
+        targets.clear();
+        refill(&mut self.starts, 1, 0);
         for &node in dominators.preorder() {
             let joins = |&&target: &&Node| dominators.immediate_dominator(target) != Some(node);
             targets.extend(graph.successors(node).iter().filter(joins));
-            starts.push(targets.len() as u32);
+            self.starts.push(targets.len() as u32);
         }
-        let mut least_depth = vec![TAKEN; targets.len()];
+        refill(least_depth, targets.len(), TAKEN);
         least_depth.extend(targets.iter().map(|&target| dominators.depth(target)));
         for index in (1..targets.len()).rev() {
             least_depth[index] = least_depth[2 * index].min(least_depth[2 * index + 1]);
         }
-        let (taken, pending, merges) = Default::default();
-        Frontiers {
-            flow,
-            targets,
-            starts,
-            least_depth,
-            taken,
-            pending,
-            is_merge: vec![false; graph.node_count()],
-            merges,
-        }
+        self.merges.clear();
+        refill(&mut self.is_merge, graph.node_count(), false);
+        self
     }
 
     /// The blocks where `definitions` meet, as far as they are at least `shallowest` deep in the dominator tree.
     /// `shallowest` must not fall from one call to the next: an edge that is too shallow is met once, and then gone.
-    pub fn merges(&mut self, definitions: impl Iterator<Item = Node>, shallowest: u32) -> &[Node] {
+    pub fn merges(
+        &mut self,
+        dominators: &Dominators,
+        definitions: impl Iterator<Item = Node>,
+        shallowest: u32,
+    ) -> &[Node] {
         self.merges.drain(..).for_each(|node| self.is_merge[node as usize] = false);
-        definitions.for_each(|node| self.add_frontier(node, shallowest));
+        definitions.for_each(|node| self.add_frontier(dominators, node, shallowest));
         let mut done = 0;
         while let Some(&node) = self.merges.get(done) {
-            self.add_frontier(node, shallowest);
+            self.add_frontier(dominators, node, shallowest);
             done += 1;
         }
         while let Some(leaf) = self.taken.pop() {
-            self.set_depth(leaf, self.flow.dominators.depth(self.targets[leaf - self.targets.len()]));
+            self.set_depth(leaf, dominators.depth(self.targets[leaf - self.targets.len()]));
         }
         &self.merges
     }
 
-    fn add_frontier(&mut self, node: Node, shallowest: u32) {
-        let (dominators, leaves) = (&self.flow.dominators, self.targets.len());
-        let depth = dominators.depth(node);
+    fn add_frontier(&mut self, dominators: &Dominators, node: Node, shallowest: u32) {
+        let (leaves, depth) = (self.targets.len(), dominators.depth(node));
         if depth < shallowest {
             return;
         }

@@ -22,9 +22,14 @@ impl<K, T> Default for Lists<K, T> {
 }
 
 impl<K: EntityRef, T: Copy> Lists<K, T> {
+    pub fn clear(&mut self) {
+        self.heads.clear();
+        self.links.clear();
+    }
+
     pub fn push(&mut self, key: K, item: T) {
         if key.index() >= self.heads.len() {
-            self.heads.resize((key.index() + 1).next_power_of_two(), END);
+            self.heads.resize((key.index() + 1).next_power_of_two().max(32), END);
         }
         let next = std::mem::replace(&mut self.heads[key.index()], self.links.len() as u32);
         self.links.push((item, next));

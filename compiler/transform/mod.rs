@@ -35,6 +35,21 @@ pub fn prepare_module(module: &mut Module) {
     gc::shadow_stack::define_chain(module);
 }
 
+/// Turns the variables of a function that the API built into SSA values, and drops its unreachable blocks. `flow` has
+/// the function's graph and dominators.
+pub fn build_ssa(module: &Module, func: &mut Function, flow: &mut ControlFlow, variables: &[Value]) {
+    if flow.graph.reverse_postorder().len() < func.block_count() {
+        edit::find_dominators(module, func, flow);
+    }
+    if variables.is_empty() {
+        return;
+    }
+    promote::promote_all(func, flow, variables);
+    dead_code::remove_dead_code(func);
+    // Otherwise the function would still seem to have allocas.
+    variables.iter().for_each(|&alloca| func.rewrite(alloca, Opcode::Poison, Type::PTR, &[], 0));
+}
+
 /// Runs passes on function after function. Each thread has its own.
 #[derive(Default)]
 pub struct Transformer {
@@ -111,18 +126,6 @@ impl Transformer {
         stack_objects::arrange_stack_objects(module, func, optimise)?;
         debug_records::repair(func);
         Ok(())
-    }
-
-    /// Turns the variables of a function that the API built into SSA values, and drops its unreachable blocks.
-    pub fn build_ssa(&mut self, module: &Module, func: &mut Function, variables: &[Value]) {
-        if variables.is_empty() {
-            return edit::prune_blocks(module, func, &mut self.flow.graph);
-        }
-        edit::find_dominators(module, func, &mut self.flow);
-        promote::promote_all(func, &self.flow, variables);
-        dead_code::remove_dead_code(func);
-        // Otherwise the function would still seem to have allocas.
-        variables.iter().for_each(|&alloca| func.rewrite(alloca, Opcode::Poison, Type::PTR, &[], 0));
     }
 
     /// Runs one pass, whose [`Pass::prepare`] has seen the module. The result can be printed as LLVM text.

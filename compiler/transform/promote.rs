@@ -3,6 +3,8 @@
 //! No liveness is computed. Parameters go where stores meet, but only below a store that precedes every access, which
 //! is where a variable's scope begins. The few that nobody reads are left to the removal of dead code.
 
+use std::cell::RefCell;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
@@ -11,7 +13,7 @@ use super::edit::{Cursor, ValueList, blocks_of, replace_inst};
 use super::frontier::Frontiers;
 use super::lists::Lists;
 use super::objects::Objects;
-use crate::analysis::{ControlFlow, Dominators, Node};
+use crate::analysis::{ControlFlow, Dominators, Node, refill};
 use crate::ir::{Block, DebugRecord, DebugRecordKind, DebugValue, Function, Intrinsic, Module, Opcode, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +33,11 @@ struct VariableData {
 
 struct Promotion<'a> {
     func: &'a mut Function,
+    tables: &'a mut Tables,
+}
+
+#[derive(Default)]
+struct Tables {
     variables: PrimaryMap<Variable, VariableData>,
     /// Indexed by the values that existed at the start.
     variable_of: Vec<PackedOption<Variable>>,
@@ -41,6 +48,16 @@ struct Promotion<'a> {
     declarations: Lists<Variable, DebugRecord>,
     /// Earlier values, to be restored when renaming leaves a block's subtree.
     history: Vec<(Variable, Value)>,
+    /// For each block on the path from the entry, the length of the history before it.
+    marks: Vec<usize>,
+    /// The variables that may need parameters, each with the least depth at which it does.
+    reassigned: Vec<(u32, Variable)>,
+    frontiers: Frontiers,
+}
+
+thread_local! {
+    /// Allocating them would take a twentieth of the time in which the JIT compiles a small function.
+    static TABLES: RefCell<Tables> = RefCell::default();
 }
 
 /// Promotes those allocas that `wanted` accepts and that can be. `flow` has the dominators of a pruned function, and
@@ -62,14 +79,15 @@ pub fn promote_all(func: &mut Function, flow: &ControlFlow, allocas: &[Value]) {
     if allocas.is_empty() {
         return;
     }
-    let variable_of = vec![None.into(); func.value_count()];
-    let (variables, stores, params, declarations, history) = Default::default();
-    let mut promotion = Promotion { func, variables, variable_of, stores, params, declarations, history };
-    allocas.iter().for_each(|&alloca| promotion.add_variable(alloca));
-    promotion.take_declarations();
-    promotion.find_accesses(&flow.dominators);
-    promotion.place_params(flow);
-    promotion.rename(&flow.dominators);
+    TABLES.with_borrow_mut(|tables| {
+        tables.reset(func);
+        let mut promotion = Promotion { func, tables };
+        allocas.iter().for_each(|&alloca| promotion.add_variable(alloca));
+        promotion.take_declarations();
+        promotion.find_accesses(&flow.dominators);
+        promotion.place_params(flow);
+        promotion.rename(&flow.dominators);
+    });
     for &alloca in allocas {
         if func.block_of(alloca).is_some() {
             func.remove(alloca);
@@ -78,11 +96,24 @@ pub fn promote_all(func: &mut Function, flow: &ControlFlow, allocas: &[Value]) {
     func.apply_replacements();
 }
 
+impl Tables {
+    fn reset(&mut self, func: &Function) {
+        refill(&mut self.variable_of, func.value_count(), None.into());
+        self.variables.clear();
+        self.stores.clear();
+        self.params.clear();
+        self.declarations.clear();
+        self.history.clear();
+        self.marks.clear();
+        self.reassigned.clear();
+    }
+}
+
 impl Promotion<'_> {
     fn add_variable(&mut self, alloca: Value) {
         let ty = self.func.alloca(alloca).ty;
         let data = VariableData { alloca, ty, scope: None, starts_with_store: false, current: self.func.undef(ty) };
-        self.variable_of[alloca.index()] = self.variables.push(data).into();
+        self.tables.variable_of[alloca.index()] = self.tables.variables.push(data).into();
     }
 
     fn take_declarations(&mut self) {
@@ -90,16 +121,21 @@ impl Promotion<'_> {
             let (DebugRecordKind::Declare, DebugValue::Local(address)) = (record.kind, record.value) else {
                 return true;
             };
-            self.variable_of[address.index()].map(|variable| self.declarations.push(variable, record)).is_none()
+            self.tables.variable_of[address.index()]
+                .map(|variable| self.tables.declarations.push(variable, record))
+                .is_none()
         });
     }
 
     /// Gives a variable a new value. A debugger shows it from `before` on, if that is given.
     fn assign(&mut self, variable: Variable, value: Value, before: Option<Value>) {
-        self.history.push((variable, std::mem::replace(&mut self.variables[variable].current, value)));
+        self.tables.history.push((variable, std::mem::replace(&mut self.tables.variables[variable].current, value)));
         let (kind, value) = (DebugRecordKind::Promoted, DebugValue::Local(value));
-        let records =
-            self.declarations.of(variable).filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
+        let records = self
+            .tables
+            .declarations
+            .of(variable)
+            .filter_map(|it| Some(DebugRecord { kind, value, before: before?, ..it }));
         self.func.debug_records.extend(records);
     }
 
@@ -111,7 +147,7 @@ impl Promotion<'_> {
             Opcode::Call if is_lifetime_marker(self.func, inst) => self.func.call_args(inst)[0],
             _ => return None,
         };
-        self.variable_of.get(address.index())?.expand()
+        self.tables.variable_of.get(address.index())?.expand()
     }
 
     /// The end of a lifetime is no access: nothing may read what it leaves.
@@ -119,7 +155,7 @@ impl Promotion<'_> {
         for &node in dominators.preorder() {
             for inst in self.func.insts(Block::from_u32(node)) {
                 let Some(variable) = self.accessed(inst).filter(|_| !self.ends_lifetime(inst)) else { continue };
-                let (data, is_store) = (&mut self.variables[variable], self.func.opcode(inst) != Opcode::Load);
+                let (data, is_store) = (&mut self.tables.variables[variable], self.func.opcode(inst) != Opcode::Load);
                 match data.scope {
                     None => (data.scope, data.starts_with_store) = (Some(node), is_store),
                     Some(scope) if dominators.dominates(scope, node) => {}
@@ -127,8 +163,8 @@ impl Promotion<'_> {
                         (data.scope, data.starts_with_store) = (Some(dominators.common_dominator(scope, node)), false);
                     }
                 }
-                if is_store && self.stores.of(variable).next() != Some(node) {
-                    self.stores.push(variable, node);
+                if is_store && self.tables.stores.of(variable).next() != Some(node) {
+                    self.tables.stores.push(variable, node);
                 }
             }
         }
@@ -139,48 +175,45 @@ impl Promotion<'_> {
     }
 
     fn place_params(&mut self, flow: &ControlFlow) {
-        let stores_from = |variable, shallowest| {
-            self.stores.of(variable).filter(move |&node| flow.dominators.depth(node) >= shallowest)
-        };
-        let reassigned = self.variables.iter().filter_map(|(variable, data)| {
+        let Tables { variables, stores, params, reassigned, frontiers, .. } = &mut *self.tables;
+        let stores_from =
+            |variable, shallowest| stores.of(variable).filter(move |&node| flow.dominators.depth(node) >= shallowest);
+        reassigned.extend(variables.iter().filter_map(|(variable, data)| {
             let shallowest = if data.starts_with_store { flow.dominators.depth(data.scope?) + 1 } else { 1 };
             stores_from(variable, shallowest).next().map(|_| (shallowest, variable))
-        });
-        let mut reassigned: Vec<(u32, Variable)> = reassigned.collect();
+        }));
         if reassigned.is_empty() {
             return;
         }
         reassigned.sort_by_key(|&(shallowest, _)| shallowest);
-        let mut frontiers = Frontiers::new(flow);
-        for (shallowest, variable) in reassigned {
-            let (ty, span) = (self.variables[variable].ty, self.func.span(self.variables[variable].alloca));
-            for block in blocks_of(frontiers.merges(stores_from(variable, shallowest), shallowest)) {
+        frontiers.prepare(flow);
+        for (shallowest, variable) in reassigned.drain(..) {
+            let (ty, span) = (variables[variable].ty, self.func.span(variables[variable].alloca));
+            for block in blocks_of(frontiers.merges(&flow.dominators, stores_from(variable, shallowest), shallowest)) {
                 let param = self.func.create(Opcode::Param, ty, &[], 0);
                 self.func.set_span(param, span);
-                self.params.push(block, (variable, param));
+                params.push(block, (variable, param));
             }
         }
     }
 
     fn rename(&mut self, dominators: &Dominators) {
-        // For each block on the path from the entry, the length of the history before it.
-        let mut marks = Vec::new();
         for &node in dominators.preorder() {
             let depth = dominators.depth(node) as usize;
-            if let Some(&mark) = marks.get(depth) {
-                for (variable, value) in self.history.drain(mark..).rev() {
-                    self.variables[variable].current = value;
+            if let Some(&mark) = self.tables.marks.get(depth) {
+                for (variable, value) in self.tables.history.drain(mark..).rev() {
+                    self.tables.variables[variable].current = value;
                 }
             }
-            marks.truncate(depth);
-            marks.push(self.history.len());
+            self.tables.marks.truncate(depth);
+            self.tables.marks.push(self.tables.history.len());
             self.rename_block(Block::from_u32(node));
             self.extend_edges(Block::from_u32(node));
         }
     }
 
     fn rename_block(&mut self, block: Block) {
-        for (variable, param) in self.params.of(block).collect::<smallvec::SmallVec<[_; 8]>>() {
+        for (variable, param) in self.tables.params.of(block).collect::<smallvec::SmallVec<[_; 8]>>() {
             self.func.append_param(block, param);
             self.assign(variable, param, self.func.first_inst(block));
         }
@@ -189,11 +222,11 @@ impl Promotion<'_> {
             let Some(variable) = self.accessed(inst) else { continue };
             let value = match self.func.opcode(inst) {
                 Opcode::Load => {
-                    replace_inst(self.func, inst, self.variables[variable].current);
+                    replace_inst(self.func, inst, self.tables.variables[variable].current);
                     continue;
                 }
                 Opcode::Store => self.func.operands(inst)[1],
-                _ => self.func.undef(self.variables[variable].ty),
+                _ => self.func.undef(self.tables.variables[variable].ty),
             };
             self.assign(variable, value, Some(inst).filter(|&inst| self.func.opcode(inst) == Opcode::Store));
             self.func.remove(inst);
@@ -203,8 +236,12 @@ impl Promotion<'_> {
     fn extend_edges(&mut self, block: Block) {
         for index in 0..self.func.edges(block).len() {
             let edge = self.func.edges(block)[index];
-            let mut added =
-                self.params.of(edge.target).map(|(variable, _)| self.variables[variable].current).peekable();
+            let mut added = self
+                .tables
+                .params
+                .of(edge.target)
+                .map(|(variable, _)| self.tables.variables[variable].current)
+                .peekable();
             if added.peek().is_some() {
                 let args: ValueList = self.func.edge_args(edge).iter().copied().chain(added).collect();
                 self.func.set_edge_args(block, index, &args);

@@ -49,7 +49,8 @@ struct Wrapper {
 
 pub(super) fn shrink_wrap(func: &mut Function, graph: &mut Graph) {
     let (rules, entry) = (&func.target.facts.stack, func.order[0]);
-    if func.frame.is_dynamic || func.frame.realign_to.is_some() || func.edges_of(entry).len() != 2 {
+    let needs_frame = func.frame.has_calls || func.frame.saves_registers || !func.slots.is_empty();
+    if !needs_frame || func.frame.is_dynamic || func.frame.realign_to.is_some() || func.edges_of(entry).len() != 2 {
         return;
     }
     let own = [rules.stack_pointer, rules.frame_pointer, rules.return_address, rules.hardened.probes.limit];
