@@ -73,6 +73,7 @@ impl Contents {
         for value in (0..func.value_count()).map(Value::new) {
             match func.opcode(value) {
                 Opcode::Alloca => contents.allocas = true,
+                Opcode::Branch => contents.constant_tests |= func.opcode(func.operand(value)) == Opcode::Int,
                 opcode if opcode.is_call() => contents.note_call(module, func, value),
                 _ => {}
             }
@@ -108,7 +109,8 @@ impl Transformer {
         if optimise && contents.allocas && sroa::replace_aggregates(module, func, flow) {
             simplify::clean_up(module, func, flow);
         } else if contents.constant_tests {
-            // The side that isn't taken may be invalid, such as assembly that wants a variable as an immediate.
+            // The side that isn't taken may be invalid: it may call what no one defines, or want a variable as an
+            // immediate.
             edit::find_dominators(module, func, flow);
             simplify::clean_up(module, func, flow);
         }

@@ -18,7 +18,9 @@ impl Builder<'_> {
                 self.change_sign(op, left, right)
             }
             Op::Uitofp if matches!(ty, Ty::F32 | Ty::F64 | Ty::F80) => self.unsigned_to_float(ty, left),
-            Op::Fptoui if matches!(operand, Ty::F32 | Ty::F64) => self.float_to_unsigned(ty, left),
+            Op::Fptoui if ty == Ty::I32 && operand == Ty::F80 || matches!(operand, Ty::F32 | Ty::F64) => {
+                self.float_to_unsigned(ty, left)
+            }
             Op::Sitofp if operand == Ty::I32 && self.can.is_legal(op, ty, Ty::I64) => {
                 let wide = self.resize(left, Ty::I64, true);
                 self.node(op, ty, &[wide])
