@@ -53,7 +53,7 @@ impl ControlFlow {
         let weight = |&target: &u32| {
             self.warmth[target as usize] * if self.loops.is_exit(node, target) { LOOP_EXIT } else { NORMAL }
         };
-        let mut weights: SmallVec<[f32; 8]> = self.graph.successors(node).iter().map(weight).collect();
+        let mut weights: SmallVec<f32, 8> = self.graph.successors(node).iter().map(weight).collect();
         let terminator = func.terminator(block);
         if func.opcode(terminator) == Opcode::Branch {
             let condition = func.operand(terminator);

@@ -1,6 +1,6 @@
 //! The function builder's constants, and the operations that only compute.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::function::Operands;
 use super::{FunctionBuilder, Type, Value};
@@ -165,11 +165,11 @@ impl FunctionBuilder<'_> {
         let (intrinsic, args): (_, Operands) = match how {
             Lowering::Plain(opcode) => return self.append(opcode, result.unwrap_or(ir::Type::VOID), operands, 0),
             Lowering::Call(intrinsic) => (intrinsic, operands.into()),
-            Lowering::Total(intrinsic) => (intrinsic, smallvec![operands[0], self.func.zero(ir::Type::I1)]),
-            Lowering::Rotation(intrinsic) => (intrinsic, smallvec![operands[0], operands[0], operands[1]]),
+            Lowering::Total(intrinsic) => (intrinsic, [operands[0], self.func.zero(ir::Type::I1)].into()),
+            Lowering::Rotation(intrinsic) => (intrinsic, [operands[0], operands[0], operands[1]].into()),
         };
         let ty = self.func.ty(operands[0]);
-        let params: SmallVec<[_; 3]> = args.iter().map(|&arg| self.func.ty(arg)).collect();
+        let params: SmallVec<_, 3> = args.iter().map(|&arg| self.func.ty(arg)).collect();
         let (types, result) = (&self.module.ir.types, result.unwrap_or(ty));
         let splits_a_byte = intrinsic == Intrinsic::BSwap && ty.bits() < 16;
         if splits_a_byte || !intrinsic.accepts(types, types.function(result, &params, false)) {

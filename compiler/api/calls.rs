@@ -62,7 +62,7 @@ impl FunctionBuilder<'_> {
         args: &[ir::Value],
         state: Option<&[ir::Value]>,
     ) -> Result<ir::Value> {
-        let mut attrs = SmallVec::<[ParamAttrs; 8]>::new();
+        let mut attrs = SmallVec::<ParamAttrs, 8>::new();
         if args.iter().any(|&arg| self.func.ty(arg) == ir::Type::I1) {
             attrs.extend(args.iter().map(|&arg| passing(self.func.ty(arg))));
         }
@@ -86,7 +86,7 @@ impl FunctionBuilder<'_> {
         result: ir::Type,
         args: &[ir::Value],
     ) -> Result<ir::Value> {
-        let params: SmallVec<[ir::Type; 4]> = args.iter().map(|&arg| self.func.ty(arg)).collect();
+        let params: SmallVec<ir::Type, 4> = args.iter().map(|&arg| self.func.ty(arg)).collect();
         let (callee, info) = self.intrinsic(intrinsic, spelled, self.module.ir.types.function(result, &params, false));
         self.append_call(info, callee, args, None)
     }
@@ -188,7 +188,7 @@ impl FunctionBuilder<'_> {
     }
 
     fn site_header(&mut self, id: u64, bytes: u32) -> Operands {
-        Operands::from_slice(&[self.func.int(ir::Type::I64, id as i64), self.func.int(ir::Type::I32, bytes.into())])
+        Operands::from(&[self.func.int(ir::Type::I64, id as i64), self.func.int(ir::Type::I32, bytes.into())])
     }
 
     fn register_name(&mut self, name: &str) -> ir::Value {

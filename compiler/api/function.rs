@@ -31,7 +31,7 @@ pub struct Value(Option<ir::Value>, Owner);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(ir::Block, Owner);
 
-pub(super) type Operands = SmallVec<[ir::Value; 8]>;
+pub(super) type Operands = SmallVec<ir::Value, 8>;
 
 /// Builds the body of one function, starting in its entry block.
 ///

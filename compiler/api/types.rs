@@ -56,7 +56,7 @@ impl Type {
 /// What a function takes and returns, and how it is called.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
-    params: SmallVec<[Type; 8]>,
+    params: SmallVec<Type, 8>,
     result: Option<Type>,
     convention: Convention,
     is_leaf: bool,
@@ -91,7 +91,7 @@ impl Signature {
         if self.params.iter().chain(&self.result).any(|ty| matches!(ty, Type::I8 | Type::I16)) {
             return Err(Error::new("a signature can't hold `I8` or `I16`").help("extend the value to `I32` or `I64`"));
         }
-        let params: SmallVec<[ir::Type; 8]> = self.params.iter().map(|ty| ty.ir()).collect();
+        let params: SmallVec<ir::Type, 8> = self.params.iter().map(|ty| ty.ir()).collect();
         let result = self.result.map_or(ir::Type::VOID, Type::ir);
         let mut info = CallInfo {
             signature: module.types.function(result, &params, self.is_variadic),

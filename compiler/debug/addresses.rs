@@ -141,7 +141,7 @@ pub fn add_variables(
 
 /// Appends a location list made of a variable's parts, which overlap where several of its fragments are known.
 fn compose(mut parts: &[Part], writer: &mut Writer, bindings: &Bindings, lists: &mut Vec<(Range<u32>, Written)>) {
-    let (mut active, mut start, first) = (SmallVec::<[&Part; 4]>::new(), 0, lists.len());
+    let (mut active, mut start, first) = (SmallVec::<&Part, 4>::new(), 0, lists.len());
     let binding_of = |part: &Part| &bindings.list[part.binding as usize];
     loop {
         active.retain(|part| part.addresses.end > start);

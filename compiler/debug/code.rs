@@ -113,7 +113,7 @@ impl Dwarf<'_> {
     fn add_scope(&mut self, parent: Entry, scope: &Scope) -> Entry {
         let entry =
             self.add(parent, if scope.call.is_some() { DW_TAG_inlined_subroutine } else { DW_TAG_lexical_block });
-        self.refer(entry, DW_AT_abstract_origin, Some(scope.node).filter(|_| scope.is_inlined));
+        self.refer(entry, DW_AT_abstract_origin, scope.is_inlined.then_some(scope.node));
         if let Some(call) = scope.call {
             self.set_file(entry, DW_AT_call_file, call.file);
             self.set(entry, DW_AT_call_line, AttributeValue::Udata(call.line.into()));

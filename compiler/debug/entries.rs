@@ -102,7 +102,7 @@ impl Dwarf<'_> {
             return known;
         }
         let node = self.module.node(id).filter(|_| depth < MAX_DEPTH)?;
-        let key = (id, Some(unit).filter(|_| node.kind == NodeKind::Namespace));
+        let key = (id, (node.kind == NodeKind::Namespace).then_some(unit));
         self.shared.insert(key, None);
         let container = self.container(&node, unit, depth + 1);
         let entry = match node.kind {

@@ -65,7 +65,7 @@ impl Meaning {
     }
 }
 
-type Words = SmallVec<[u64; 4]>;
+type Words = SmallVec<u64, 4>;
 
 /// The operations of an expression, and the fragment that ends it.
 fn read(module: &Module, id: MetadataId) -> Option<(Words, Fragment)> {

@@ -47,8 +47,8 @@ pub struct Scopes {
 /// The IR instruction behind each machine instruction, unless that has left its block or only receives values.
 pub fn reliable_origins(ir: &ir::Function, func: &mir::Function) -> Vec<Option<Value>> {
     let origin_of = |inst: &mir::Inst| {
-        let origin = Some(Value::from_u32(inst.origin)).filter(|_| (inst.origin as usize) < ir.value_count())?;
-        Some((origin, ir.block_of(origin)?)).filter(|_| inst.opcode != Opcode::INCOMING)
+        let origin = ((inst.origin as usize) < ir.value_count()).then(|| Value::from_u32(inst.origin))?;
+        (inst.opcode != Opcode::INCOMING).then_some((origin, ir.block_of(origin)?))
     };
     let mut origins = vec![None; func.insts.len()];
     for &block in &func.order {
@@ -150,7 +150,7 @@ impl Scopes {
         if node.kind == NodeKind::BlockFile {
             return Some(Position { file, ..outer });
         }
-        let (parent, call) = (Some(outer.scope), Some(outer).filter(|_| node.kind == NodeKind::Subprogram));
+        let (parent, call) = (Some(outer.scope), (node.kind == NodeKind::Subprogram).then_some(outer));
         let scope =
             Scope { node: id, parent, call, is_inlined: inlined_at.is_some(), ranges: Vec::new(), end: 0, depth };
         (depth < MAX_DEPTH).then(|| {

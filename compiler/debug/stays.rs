@@ -40,7 +40,7 @@ pub struct Stay {
 pub struct Call {
     pub inst: u32,
     pub callee: GlobalId,
-    pub arguments: SmallVec<[(PReg, Term, Option<Source>); 2]>,
+    pub arguments: SmallVec<(PReg, Term, Option<Source>), 2>,
 }
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl<'a> Recorder<'a> {
     /// Notes a call, given the state while its callee runs.
     pub fn observe_call(&mut self, inst: &Inst, index: u32, state: &State) {
         let Some(mut call) = inst.site.expand().and_then(|site| self.calls.remove(&site)) else { return };
-        call.arguments.retain(|(_, term, source)| {
+        call.arguments.retain_mut(|(_, term, source)| {
             let Term::Register(value) = *term else { return true };
             *source = self.source(value, None, state);
             source.is_some() && self.func.vregs[value].pointer == PointerKind::Untracked

@@ -157,7 +157,7 @@ impl Tracker<'_> {
     fn bind(&self, binding: u32, state: &mut State) {
         let (list, new) = (&self.bindings.list, &self.bindings.list[binding as usize]);
         let overlaps = |entry: &(u32, u32)| list[entry.1 as usize].fragment.overlaps(new.fragment);
-        let replaced: SmallVec<[_; 2]> = state.bindings_of(new.variable).iter().copied().filter(overlaps).collect();
+        let replaced: SmallVec<_, 2> = state.bindings_of(new.variable).iter().copied().filter(overlaps).collect();
         // A store to some of a variable that is in memory leaves it there.
         if let [(_, only)] = replaced[..] {
             let old = &list[only as usize];
@@ -216,7 +216,7 @@ impl Tracker<'_> {
 
     fn copy(&self, to: Place, from: Place, bytes: u32, state: &mut State) {
         let fits = |&value: &VReg| self.func.vregs[value].ty.bytes() <= bytes;
-        let moved: SmallVec<[VReg; 2]> = state.values_in(from).filter(fits).collect();
+        let moved: SmallVec<VReg, 2> = state.values_in(from).filter(fits).collect();
         state.overwrite(to);
         moved.iter().for_each(|&value| state.hold(value, to));
     }

@@ -106,7 +106,7 @@ impl Builder<'_> {
     ) -> Result<Vec<(Location, Location)>> {
         let (pairs, slots) = listed.split_at(2 * safepoint.listed_pairs as usize);
         let mut roots = Vec::with_capacity(listed.len());
-        for (pair, &size) in pairs.chunks_exact(2).zip(sizes) {
+        for (pair, &size) in pairs.as_chunks::<2>().0.iter().zip(sizes) {
             // A pointer to a stack object never moves, and a Direct location would stand for the object's contents.
             if !pair.iter().any(|operand| matches!(operand, Operand::Slot(..))) {
                 roots.push((self.locate(pair[0], size)?, self.locate(pair[1], size)?));

@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
 
     /// Calls any callee, with no argument attributes or bundles. For those, use [`Function::add_call_site`].
     pub fn call_with(&mut self, info: CallInfo, callee: Value, args: &[Value]) -> Value {
-        let operands: SmallVec<[Value; 8]> = std::iter::once(callee).chain(args.iter().copied()).collect();
+        let operands: SmallVec<Value, 8> = std::iter::once(callee).chain(args.iter().copied()).collect();
         let site = self.func.add_call_site(info, &[], &[]);
         self.inst(Opcode::Call, self.module.types.signature(info.signature).result, &operands, site.to_bits())
     }

@@ -255,11 +255,11 @@ impl Function {
 
     /// Gives a call this bundle as its last, in place of any with the same tag. `None` only removes.
     pub fn set_bundle(&mut self, call: Value, tag: BundleTag, members: Option<&[Value]>) {
-        let mut operands = SmallVec::<[Value; 32]>::from_slice(&self.operands(call)[..=self.call_args(call).len()]);
-        let mut bundles = SmallVec::<[Bundle; 3]>::new();
+        let mut operands = SmallVec::<Value, 32>::from(&self.operands(call)[..=self.call_args(call).len()]);
+        let mut bundles = SmallVec::<Bundle, 3>::new();
         for (tag, members) in self.bundles(call).filter(|bundle| bundle.0 != tag).chain(members.map(|new| (tag, new))) {
             bundles.push(Bundle { tag, len: members.len() as u32 });
-            operands.extend_from_slice(members);
+            operands.extend(members);
         }
         self.set_operands(call, &operands);
         let index = self.immediate(call) as usize;

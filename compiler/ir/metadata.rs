@@ -144,7 +144,7 @@ pub enum Content {
 #[derive(Clone, Debug)]
 pub struct MetadataNode {
     pub kind: NodeKind,
-    pub fields: SmallVec<[(Field, Content); 14]>,
+    pub fields: SmallVec<(Field, Content), 14>,
 }
 
 impl MetadataNode {

@@ -29,7 +29,7 @@ pub struct Address {
     pub base: Value,
     pub offset: i64,
     /// Each index is sign-extended or truncated to 64 bits. It may be a vector if the result is one.
-    pub terms: SmallVec<[(Value, u64); 2]>,
+    pub terms: SmallVec<(Value, u64), 2>,
 }
 
 impl Values {

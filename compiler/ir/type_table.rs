@@ -57,7 +57,7 @@ struct Extent {
     foreign_pointers: bool,
 }
 
-type Key = SmallVec<[u32; 16]>;
+type Key = SmallVec<u32, 16>;
 
 impl Types {
     /// How deep aggregates may nest, so that code may recurse over a type.
@@ -96,7 +96,7 @@ impl Types {
     fn any_structure(&self, name: Option<&str>, fields: Option<&[Type]>, packed: bool) -> Result<Type> {
         let (opaque, fields) = (fields.is_none(), fields.unwrap_or_default());
         let mut extent = Extent { unsized_: opaque, depth: 1, ..Extent::default() };
-        let mut offsets = SmallVec::<[u64; 16]>::new();
+        let mut offsets = SmallVec::<u64, 16>::new();
         for &field in fields {
             let inner = self.member_extent(field)?;
             let align = if packed { Align::ONE } else { inner.align };
@@ -111,7 +111,7 @@ impl Types {
             })?;
         }
         extent.size = extent.align.round_up(extent.size);
-        let mut key = Key::from_slice(&[TypeKind::Struct as u32, u32::from(packed), fields.len() as u32]);
+        let mut key = Key::from(&[TypeKind::Struct as u32, u32::from(packed), fields.len() as u32]);
         key.extend(fields.iter().map(|field| field.to_bits()));
         key.extend(name.unwrap_or_default().bytes().map(u32::from));
         Ok(self.intern(TypeKind::Struct, &key, extent, || {
@@ -122,7 +122,7 @@ impl Types {
 
     /// `result (params)`, with `...` after them if it is variadic.
     pub fn function(&self, result: Type, params: &[Type], variadic: bool) -> Type {
-        let mut key = Key::from_slice(&[TypeKind::Function as u32, result.to_bits(), u32::from(variadic)]);
+        let mut key = Key::from(&[TypeKind::Function as u32, result.to_bits(), u32::from(variadic)]);
         key.extend(params.iter().map(|param| param.to_bits()));
         let extent = Extent { unsized_: true, ..Extent::default() };
         self.intern(TypeKind::Function, &key, extent, || {

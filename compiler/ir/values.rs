@@ -44,7 +44,7 @@ pub struct Values {
     bytes: Vec<u8>,
     /// Keyed by type and opcode in one word, and the immediate.
     leaves: FxHashMap<(u64, u64), Value>,
-    wide_leaves: FxHashMap<(Type, SmallVec<[u64; 2]>), Value>,
+    wide_leaves: FxHashMap<(Type, SmallVec<u64, 2>), Value>,
 }
 
 impl Values {
@@ -183,7 +183,8 @@ impl Values {
     }
 
     fn wide_or_splat_int(&mut self, ty: Type, number: i64) -> Value {
-        let mut words = SmallVec::<[u64; 2]>::from_elem((number >> 63) as u64, ty.scalar_bits().div_ceil(64) as usize);
+        let mut words: SmallVec<u64, 2> =
+            smallvec::from_elem((number >> 63) as u64, ty.scalar_bits().div_ceil(64) as usize);
         words[0] = number as u64;
         let scalar = self.scalar(ty.scalar(), &words);
         self.splat(ty, scalar)
@@ -203,7 +204,7 @@ impl Values {
 
     fn wide(&mut self, ty: Type, words: &[u64], top_mask: u64) -> Value {
         let count = ty.bits().div_ceil(64) as usize;
-        let mut words = SmallVec::from_slice(words);
+        let mut words = SmallVec::from(words);
         words.resize(count, 0);
         words[count - 1] &= top_mask;
         let key = (ty, words);
@@ -252,7 +253,7 @@ impl Values {
         if !ty.is_vector() {
             return scalar;
         }
-        self.aggregate(ty, &SmallVec::<[Value; 16]>::from_elem(scalar, ty.lanes() as usize))
+        self.aggregate(ty, &smallvec::from_elem::<Value, 16>(scalar, ty.lanes() as usize))
     }
 
     /// For an initialiser: the array `ty` whose image in memory is `bytes`.
@@ -366,7 +367,7 @@ impl Values {
             opcode if node.operands.len == 0 => self.leaf(opcode, node.ty, node.immediate),
             opcode => {
                 // The readers limit how deep constants nest.
-                let operands: SmallVec<[Value; 8]> =
+                let operands: SmallVec<Value, 8> =
                     from.operands(value).iter().map(|&operand| self.import_constant(from, operand)).collect();
                 let copy = self.create(opcode, node.ty, &operands, node.immediate);
                 self.set_flags(copy, node.flags);

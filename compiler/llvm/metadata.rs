@@ -17,10 +17,10 @@ pub enum Item<'a> {
     Other,
 }
 
-pub type Items<'a> = SmallVec<[Item<'a>; 4]>;
+pub type Items<'a> = SmallVec<Item<'a>, 4>;
 
 /// The numbers of a `!prof` node; none unless they are branch weights.
-pub fn branch_weights(items: &[Item]) -> SmallVec<[u32; 4]> {
+pub fn branch_weights(items: &[Item]) -> SmallVec<u32, 4> {
     let is_weights = matches!(items.first(), Some(Item::String(name)) if **name == *b"branch_weights");
     let weight = |item: &Item| if let Item::Int(weight) = item { Some(*weight as u32) } else { None };
     items.iter().filter_map(weight).filter(|_| is_weights).collect()

@@ -114,7 +114,7 @@ impl<'m> Builder<'m> {
         Ok(())
     }
 
-    fn add_constants(&mut self, compiled: &CompiledFunction) -> Result<SmallVec<[SymbolId; 8]>> {
+    fn add_constants(&mut self, compiled: &CompiledFunction) -> Result<SmallVec<SymbolId, 8>> {
         let mut symbols = SmallVec::new();
         for (index, constant) in (0..).zip(&compiled.constants) {
             // Assembly text has its own label for each use, and leaves sharing to the linker.
@@ -132,7 +132,7 @@ impl<'m> Builder<'m> {
         Ok(symbols)
     }
 
-    fn add_jump_tables(&mut self, function: &Placed<'_>) -> Result<SmallVec<[SymbolId; 8]>> {
+    fn add_jump_tables(&mut self, function: &Placed<'_>) -> Result<SmallVec<SymbolId, 8>> {
         let mut symbols = SmallVec::new();
         for (index, table) in (0..).zip(&function.compiled.jump_tables) {
             let section = self.companion_section(function.id, ".rodata")?;

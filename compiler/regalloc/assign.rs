@@ -106,7 +106,7 @@ impl Probe<'_> {
     }
 }
 
-type Hints = SmallVec<[(u8, f32); 8]>;
+type Hints = SmallVec<(u8, f32), 8>;
 
 impl Assigner<'_> {
     pub fn run(mut self, regions: &mut Regions) -> Result<()> {

@@ -18,7 +18,7 @@ const MAX_REGION_GENERATION: u8 = 6;
 const MAX_GENERATION: u8 = 20;
 
 /// Places between two uses: the index of the second, and the distance.
-type Gaps = SmallVec<[(u32, u32); 16]>;
+type Gaps = SmallVec<(u32, u32), 16>;
 
 impl Assigner<'_> {
     pub fn split(&mut self, piece: Piece, regions: &mut Regions) {
@@ -142,7 +142,7 @@ impl Assigner<'_> {
             let all = &self.webs.uses[uses.range()];
             let position = all[0].point / 2;
             let count = all.iter().take_while(|entry| entry.point / 2 == position).count();
-            let needy: SmallVec<[Use; 4]> = all[..count].iter().copied().filter(Use::needs_register).collect();
+            let needy: SmallVec<Use, 4> = all[..count].iter().copied().filter(Use::needs_register).collect();
             let here = Run { start: uses.start, end: uses.start + count as u32 };
             uses.start = here.end;
             let spans = needy.iter().map(Use::span);

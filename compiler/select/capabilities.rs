@@ -37,7 +37,7 @@ pub struct Candidate {
     /// Where each operand goes, if those comparisons are all that the pattern asks of it.
     pub bindings: [u8; 4],
     /// The other operands, by position, with their steps. A constant is its own operand, at position four.
-    pub subtrees: SmallVec<[(usize, &'static [Match]); 2]>,
+    pub subtrees: SmallVec<(usize, &'static [Match]), 2>,
     pub pattern: &'static Pattern,
 }
 

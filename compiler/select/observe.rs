@@ -30,7 +30,7 @@ pub enum Term {
     Apply(DwOp),
 }
 
-pub type Terms = SmallVec<[Term; 2]>;
+pub type Terms = SmallVec<Term, 2>;
 
 /// As much of a value as one register holds.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub struct Part {
 
 impl Selector {
     /// A value's parts, from its lowest bits up. It has none if registers hold it in another format than memory does.
-    pub fn parts_of(&self, func: &ir::Function, value: Value) -> SmallVec<[Part; 2]> {
+    pub fn parts_of(&self, func: &ir::Function, value: Value) -> SmallVec<Part, 2> {
         let (ty, nodes) = (func.ty(value), self.legalising.nodes_of(value));
         let Some(held_as) = nodes.first().map(|&node| self.graph[node].ty) else { return SmallVec::new() };
         let (scalar, room) = (ty.scalar(), 8 * held_as.bytes());

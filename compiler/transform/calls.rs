@@ -47,7 +47,7 @@ fn spell(types: &Types, ty: Type, name: &mut String) {
 
 /// The type of a function that takes these arguments.
 pub fn signature_for(module: &Module, func: &Function, result: Type, args: &[Value]) -> Type {
-    let params: SmallVec<[Type; 8]> = args.iter().map(|&arg| func.ty(arg)).collect();
+    let params: SmallVec<Type, 8> = args.iter().map(|&arg| func.ty(arg)).collect();
     module.types.function(result, &params, false)
 }
 
@@ -74,10 +74,10 @@ pub fn fill_memory(builder: &mut Builder, to: (Value, Align), byte: Value, size:
 
 fn memory_intrinsic(builder: &mut Builder, intrinsic: Intrinsic, places: &[(Value, Align)], second: Value, size: u64) {
     let args = [places[0].0, second, builder.func.int(Type::I64, size as i64), builder.func.zero(Type::I1)];
-    let spelled: SmallVec<[Type; 3]> = places.iter().map(|place| builder.func.ty(place.0)).chain([Type::I64]).collect();
+    let spelled: SmallVec<Type, 3> = places.iter().map(|place| builder.func.ty(place.0)).chain([Type::I64]).collect();
     let call = call_intrinsic(builder, intrinsic, &spelled, Type::VOID, &args);
     let aligned = |place: &(Value, Align)| ParamAttrs { align: Some(place.1), ..ParamAttrs::default() };
-    let attrs: SmallVec<[ParamAttrs; 2]> = places.iter().map(aligned).collect();
+    let attrs: SmallVec<ParamAttrs, 2> = places.iter().map(aligned).collect();
     let (info, callee) = (*builder.func.call_info(call), builder.func.callee(call));
     retarget(builder.module, builder.func, call, Target { info, callee, args: &args, attrs: &attrs });
 }
@@ -93,8 +93,8 @@ pub struct Target<'a> {
 /// Changes a call or invoke in place. Its bundles stay; a safepoint's description doesn't.
 pub fn retarget(module: &Module, func: &mut Function, call: Value, target: Target) {
     let mut operands: ValueList = std::iter::once(target.callee).chain(target.args.iter().copied()).collect();
-    operands.extend_from_slice(&func.operands(call)[1 + func.call_args(call).len()..]);
-    let bundles = SmallVec::<[_; 3]>::from_slice(func.call_bundles(call));
+    operands.extend(&func.operands(call)[1 + func.call_args(call).len()..]);
+    let bundles = SmallVec::<_, 3>::from(func.call_bundles(call));
     let site = func.add_call_site(target.info, target.attrs, &bundles);
     let (opcode, result) = (func.opcode(call), module.types.signature(target.info.signature).result);
     func.rewrite(call, opcode, result, &operands, site.to_bits());
@@ -102,11 +102,11 @@ pub fn retarget(module: &Module, func: &mut Function, call: Value, target: Targe
 
 /// A copy of a call's bundle, which is empty if there is none.
 pub fn bundle_members(func: &Function, call: Value, tag: BundleTag) -> ValueList {
-    ValueList::from_slice(func.bundle(call, tag).unwrap_or_default())
+    ValueList::from(func.bundle(call, tag).unwrap_or_default())
 }
 
 /// The attributes of a call's arguments from number `first` on, with those that the callee declares.
-pub fn arg_attrs_from(module: &Module, func: &Function, call: Value, first: usize) -> SmallVec<[ParamAttrs; 8]> {
+pub fn arg_attrs_from(module: &Module, func: &Function, call: Value, first: usize) -> SmallVec<ParamAttrs, 8> {
     (first..func.call_args(call).len()).map(|index| module.arg_attrs(func, call, index)).collect()
 }
 

@@ -25,7 +25,7 @@ pub fn isolate_invoke_edges(module: &Module, func: &mut Function, calls: &[Value
         let edge = func.edges(block)[1];
         let body = bodies[edge.target].expand().unwrap_or_else(|| separate_pad(module, func, edge.target));
         bodies[edge.target] = body.into();
-        let (pad, mut args) = (func.add_block(), ValueList::from_slice(func.edge_args(edge)));
+        let (pad, mut args) = (func.add_block(), ValueList::from(func.edge_args(edge)));
         args.push(append_copy(func, pad, func.first_inst(edge.target).expect("a pad starts with a landingpad")));
         Builder::at_end(module, func, pad).jump(body, &args);
         redirect(func, block, 1, pad, &[]);
@@ -111,7 +111,7 @@ pub fn demote_all(module: &Module, func: &mut Function, graph: &mut Graph) {
 fn demote_params(module: &Module, func: &mut Function) {
     let mut slots = Slots::new();
     for block in func.blocks() {
-        for param in ValueList::from_slice(func.params(block)) {
+        for param in ValueList::from(func.params(block)) {
             let slot = add_slot(module, func, func.ty(param));
             let load = load_slot(&mut Builder::before(module, func, block_start(func, block)), slot);
             slots[param] = slot.into();

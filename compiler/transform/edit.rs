@@ -6,7 +6,7 @@ use crate::analysis::{ControlFlow, Graph, Node};
 use crate::ir::{Block, Builder, Edge, FnFlags, Function, GlobalId, Module, Opcode, TailKind, Type, Value};
 
 /// A short list of values, copied out of the function so that the function can change.
-pub type ValueList = SmallVec<[Value; 8]>;
+pub type ValueList = SmallVec<Value, 8>;
 
 /// The blocks that these nodes of a function's graph stand for.
 pub fn blocks_of(nodes: &[Node]) -> impl DoubleEndedIterator<Item = Block> + Clone {
@@ -161,7 +161,7 @@ pub fn redirect(func: &mut Function, block: Block, index: usize, target: Block, 
 /// Puts an empty block on an edge that doesn't lead to a landing pad.
 pub fn split_edge(module: &Module, func: &mut Function, block: Block, index: usize) -> Block {
     let edge = func.edges(block)[index];
-    let (middle, args) = (func.add_block(), ValueList::from_slice(func.edge_args(edge)));
+    let (middle, args) = (func.add_block(), ValueList::from(func.edge_args(edge)));
     Builder::at_end(module, func, middle).jump(edge.target, &args);
     redirect(func, block, index, middle, &[]);
     middle
@@ -172,7 +172,7 @@ pub fn split_edge(module: &Module, func: &mut Function, block: Block, index: usi
 pub fn separate_pad(module: &Module, func: &mut Function, pad: Block) -> Block {
     let landing = func.first_inst(pad).expect("a pad starts with a landingpad");
     let body = func.split_before(following(func, landing));
-    let params = ValueList::from_slice(func.params(pad));
+    let params = ValueList::from(func.params(pad));
     func.set_params(body, &params);
     func.set_params(pad, &[]);
     let mut args: ValueList = params.iter().map(|&param| func.add_param(pad, func.ty(param))).collect();
@@ -185,7 +185,7 @@ pub fn separate_pad(module: &Module, func: &mut Function, pad: Block) -> Block {
 
 /// A copy of an instruction, in no block. That of a call shares its details until it is retargeted.
 pub fn copy_inst(func: &mut Function, inst: Value) -> Value {
-    let operands = ValueList::from_slice(func.operands(inst));
+    let operands = ValueList::from(func.operands(inst));
     let (opcode, ty, immediate, flags, span) =
         (func.opcode(inst), func.ty(inst), func.immediate(inst), func.flags(inst), func.span(inst));
     let copy = func.create(opcode, ty, &operands, immediate);
@@ -234,14 +234,14 @@ pub fn make_invoke(func: &mut Function, call: Value, pad: Block, args: &[Value])
 pub fn make_call(module: &Module, func: &mut Function, invoke: Value) -> Edge {
     let block = home(func, invoke);
     let [normal, unwind] = [0, 1].map(|index| func.edges(block)[index]);
-    let args = ValueList::from_slice(func.edge_args(normal));
+    let args = ValueList::from(func.edge_args(normal));
     set_opcode(func, invoke, Opcode::Call);
     Builder::at_end(module, func, block).jump(normal.target, &args);
     unwind
 }
 
 fn set_opcode(func: &mut Function, inst: Value, opcode: Opcode) {
-    let (operands, ty, immediate) = (ValueList::from_slice(func.operands(inst)), func.ty(inst), func.immediate(inst));
+    let (operands, ty, immediate) = (ValueList::from(func.operands(inst)), func.ty(inst), func.immediate(inst));
     func.rewrite(inst, opcode, ty, &operands, immediate);
 }
 

@@ -109,12 +109,12 @@ impl Inliner {
         Builder::at_end(module, func, block).jump(copy.entry, &[]);
         for &inst in &copy.insts {
             if func.opcode(inst) == Opcode::Ret {
-                let (block, returned) = (home(func, inst), ValueList::from_slice(func.operands(inst)));
+                let (block, returned) = (home(func, inst), ValueList::from(func.operands(inst)));
                 reopen(module, func, block).jump(rest, &returned);
             }
         }
         if let Some(edge) = unwind {
-            let args = ValueList::from_slice(func.edge_args(edge));
+            let args = ValueList::from(func.edge_args(edge));
             self.forward_exceptions(module, func, &copy.insts, edge.target, &args);
         }
         if let Some(routine) = module.declared_personality(module.global(body.id)) {
@@ -156,7 +156,7 @@ impl Inliner {
 
 /// The arguments, with a copy made of each that is passed `byval`.
 fn private_args(module: &Module, func: &mut Function, call: Value) -> ValueList {
-    let mut args = ValueList::from_slice(func.call_args(call));
+    let mut args = ValueList::from(func.call_args(call));
     for (index, arg) in args.iter_mut().enumerate() {
         let attrs = module.arg_attrs(func, call, index);
         if attrs.has(ParamFlags::BYVAL) {

@@ -213,7 +213,7 @@ impl Promotion<'_> {
     }
 
     fn rename_block(&mut self, block: Block) {
-        for (variable, param) in self.tables.params.of(block).collect::<smallvec::SmallVec<[_; 8]>>() {
+        for (variable, param) in self.tables.params.of(block).collect::<smallvec::SmallVec<_, 8>>() {
             self.func.append_param(block, param);
             self.assign(variable, param, self.func.first_inst(block));
         }

@@ -3,10 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Run, Workspace, check_all, repository};
-
-/// The hosts for which `tools/build-runtime` can get Rust's standard library.
-const HOSTS: [&str; 3] = ["x86_64", "aarch64", "powerpc64le"];
+use crate::support::{Run, Workspace, for_each_target, repository};
 
 const EXPECTED: &str = "\
 native 10
@@ -20,16 +17,17 @@ deepest walk 51
 
 /// Runs `test` with a function that links `mutator.o` into `program`.
 pub fn for_each_host(test: impl Fn(&Workspace, &dyn Fn()) + Sync) {
-    check_all(&HOSTS, ToString::to_string, |host| {
-        let target = cairn::targets().iter().find(|target| target.facts.names.contains(host));
-        let workspace = Workspace::new(target.expect("every host is a target"));
-        let library =
-            Command::new(repository("tools/build-runtime")).arg(format!("{host}-unknown-linux-gnu")).succeed();
+    let known = Command::new("rustc").args(["--print", "target-list"]).succeed();
+    for_each_target(|workspace| {
+        let (processor, _) = workspace.target.facts.triple.split_once('-').unwrap();
+        let hosts = ["", "gc"].map(|extensions| format!("{processor}{extensions}-unknown-linux-gnu"));
+        let host = hosts.iter().find(|host| known.lines().any(|line| line == *host)).expect("Rust has the target");
+        let library = Command::new(repository("tools/build-runtime")).arg(host).succeed();
         let mut compiler = workspace.gnu("gcc");
         compiler.args(["-O2", "-Wall", "-Wextra", "-Werror", "-c", "-I"]).arg(repository("runtime/include"));
         compiler.arg(repository("tests/runtime/collector.c")).succeed();
         let inputs = ["collector.o", "mutator.o", library.trim(), "-Wl,--wrap=malloc,--gc-sections"];
-        test(&workspace, &|| workspace.link(inputs, "program"));
+        test(workspace, &|| workspace.link(inputs, "program"));
     });
 }
 

@@ -38,7 +38,7 @@ pub enum Constant {
     Undef,
     Poison,
     /// An integer or float, or a vector with it in every lane.
-    Number(SmallVec<[u64; 2]>),
+    Number(SmallVec<u64, 2>),
     Data(Vec<u8>),
     /// An aggregate or an expression, with the numbers of its operands.
     Compound(Opcode, u64, Box<[u64]>),
@@ -151,7 +151,7 @@ fn gep(code: u64, mut fields: Fields, table: &[Type]) -> Result<Constant> {
         let bits = fields.required()?;
         fields.skip_range(bits)?;
     }
-    let operands = fields.0.chunks_exact(2).map(|typed| typed[1]).collect();
+    let operands = fields.0.as_chunks().0.iter().map(|&[_, operand]| operand).collect();
     Ok(Constant::Compound(Opcode::GetElementPtr, source.to_bits().into(), operands))
 }
 
@@ -223,7 +223,7 @@ impl Expander<'_> {
             Constant::Compound(opcode, immediate, ref numbers) => {
                 self.spend(numbers.len())?;
                 let operands = numbers.iter().map(|&number| self.constant(number, depth + 1));
-                let operands = operands.collect::<Result<SmallVec<[Value; 8]>>>()?;
+                let operands = operands.collect::<Result<SmallVec<Value, 8>>>()?;
                 self.compound(Operation { opcode, ty, operands: &operands, immediate })
             }
             Constant::Global(number) => global_address(self.module, self.global(number)?, self.arena.values),

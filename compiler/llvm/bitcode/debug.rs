@@ -190,7 +190,7 @@ impl Metadata<'_> {
         if record.code != ARGUMENT_LIST || record.fields.len() > MOST_LISTED {
             return single;
         }
-        let (start, members) = (listed.len() as u32, SmallVec::<[u64; MOST_LISTED]>::from_slice(&record.fields));
+        let (start, members) = (listed.len() as u32, SmallVec::<u64, MOST_LISTED>::from(&record.fields[..]));
         listed.extend(members.iter().map(|&member| self.wrapped_value(member, record)));
         Named::Known(DebugValue::List(start, listed.len() as u32))
     }

@@ -53,7 +53,7 @@ impl MetadataKinds {
 
 /// The nodes of one kind among pairs of kind and node.
 pub fn attached(pairs: Fields<'_>, kind: u64) -> impl Iterator<Item = u64> {
-    pairs.0.chunks_exact(2).filter(move |pair| pair[0] == kind).map(|pair| pair[1])
+    pairs.0.as_chunks().0.iter().filter_map(move |&[own, node]| (own == kind).then_some(node))
 }
 
 /// Where the strings and nodes of a block are. They are numbered in that order from `first`.
@@ -181,7 +181,7 @@ impl<'a> Metadata<'a> {
         }
     }
 
-    pub fn branch_weights(&self, number: u64) -> Result<SmallVec<[u32; 4]>> {
+    pub fn branch_weights(&self, number: u64) -> Result<SmallVec<u32, 4>> {
         Ok(metadata::branch_weights(&self.tuple(number)?))
     }
 

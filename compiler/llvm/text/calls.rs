@@ -108,7 +108,7 @@ impl BodyParser<'_> {
             let signature = ty.is_signature().then(|| types.signature(ty));
             signature.is_some_and(|s| s.result == result && !s.variadic && s.params.iter().copied().eq(params()))
         });
-        declared.unwrap_or_else(|| types.function(result, &params().collect::<SmallVec<[Type; 8]>>(), false))
+        declared.unwrap_or_else(|| types.function(result, &params().collect::<SmallVec<Type, 8>>(), false))
     }
 
     fn bundles(&mut self) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::ir::{Flags, GlobalId, Opcode, Operation, Type, Value};
 use crate::llvm::constants::{Constants, global_address};
 use crate::llvm::unsupported;
 
-type Members = SmallVec<[Value; 16]>;
+type Members = SmallVec<Value, 16>;
 
 impl<'a> Parser<'a> {
     /// A constant of type `ty`.

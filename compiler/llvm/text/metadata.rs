@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The numbers of the `!prof` node that is here.
-    pub fn branch_weights(self) -> Result<SmallVec<[u32; 4]>> {
+    pub fn branch_weights(self) -> Result<SmallVec<u32, 4>> {
         Ok(metadata::branch_weights(&self.tuple()?))
     }
 

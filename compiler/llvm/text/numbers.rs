@@ -2,11 +2,11 @@
 
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::ir::Type;
 
-pub type Words = SmallVec<[u64; 2]>;
+pub type Words = SmallVec<u64, 2>;
 
 /// The low `bits` bits of a decimal integer, or of a hexadecimal one after `u0x` or `s0x`.
 pub fn integer(word: &[u8], bits: u32) -> Option<Words> {
@@ -49,12 +49,12 @@ pub fn float(word: &[u8], ty: Type) -> Option<Words> {
         return narrow(word.parse::<f64>().ok().filter(|_| word.contains('.'))?.to_bits(), ty);
     };
     match (digits.split_at_checked(1)?, ty) {
-        (("H", digits), Type::HALF) | (("R", digits), Type::BFLOAT) => Some(smallvec![hex(digits)?]),
+        (("H", digits), Type::HALF) | (("R", digits), Type::BFLOAT) => Some([hex(digits)?].into()),
         (("K", digits), Type::X86_FP80) => {
-            digits.split_at_checked(4).and_then(|(high, low)| Some(smallvec![hex(low)?, hex(high)?]))
+            digits.split_at_checked(4).and_then(|(high, low)| Some([hex(low)?, hex(high)?].into()))
         }
         (("L", digits), Type::FP128) | (("M", digits), Type::PPC_FP128) => {
-            digits.split_at_checked(16).and_then(|(low, high)| Some(smallvec![hex(low)?, hex(high)?]))
+            digits.split_at_checked(16).and_then(|(low, high)| Some([hex(low)?, hex(high)?].into()))
         }
         _ => narrow(hex(digits)?, ty),
     }
@@ -69,7 +69,7 @@ fn narrow(double: u64, ty: Type) -> Option<Words> {
         Type::BFLOAT => narrow_to::<BFloat>(double)?,
         _ => return None,
     };
-    Some(smallvec![bits])
+    Some([bits].into())
 }
 
 fn narrow_to<F: Float>(bits: u64) -> Option<u64>

@@ -8,7 +8,7 @@ use crate::ir::Type;
 use crate::llvm::constants::{address_space, int_type, vector_type};
 use crate::llvm::{unsupported, utf8};
 
-type TypeList = SmallVec<[Type; 8]>;
+type TypeList = SmallVec<Type, 8>;
 
 impl Parser<'_> {
     /// Any type but a function type.

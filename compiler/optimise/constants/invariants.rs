@@ -72,7 +72,7 @@ impl ConstantPlacement {
         let describe = |index: u32| {
             let inst = &func.insts[index as usize];
             let [Operand::Virtual(output, ..), rest @ ..] = func.operands_of(inst) else { return None };
-            let rest: SmallVec<[Operand; 6]> = rest.iter().map(renamed).collect();
+            let rest: SmallVec<Operand, 6> = rest.iter().map(renamed).collect();
             Some((*output, (inst.opcode, func.vregs[*output].ty, rest)))
         };
         let Some((output, identity)) = describe(here.inst) else { return };

@@ -37,14 +37,14 @@ struct Way {
 
 #[derive(Clone, Default)]
 struct Region {
-    blocks: SmallVec<[MBlock; MOST_BARE_BLOCKS]>,
-    ways: SmallVec<[Way; MOST_BARE_BLOCKS]>,
+    blocks: SmallVec<MBlock, MOST_BARE_BLOCKS>,
+    ways: SmallVec<Way, MOST_BARE_BLOCKS>,
 }
 
 struct Wrapper {
     /// The registers that a prologue saves or uses.
     of_frame: RegSet,
-    deferred: SmallVec<[Deferred; 6]>,
+    deferred: SmallVec<Deferred, 6>,
 }
 
 pub(super) fn shrink_wrap(func: &mut Function, graph: &mut Graph) {

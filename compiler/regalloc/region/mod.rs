@@ -122,7 +122,7 @@ impl Regions {
     }
 
     /// The registers most likely to give a good region, each with a bound on what it saves.
-    fn rank(&self, assigner: &mut Assigner, piece: &Piece, useful: Mask) -> SmallVec<[(u8, f32, f32); 16]> {
+    fn rank(&self, assigner: &mut Assigner, piece: &Piece, useful: Mask) -> SmallVec<(u8, f32, f32), 16> {
         let (mut gains, mut bonuses) = (Tally::ZERO, Tally::ZERO);
         for block in self.survey.used_blocks() {
             gains.add(block.clear_head, block.head_gain);
@@ -139,7 +139,7 @@ impl Regions {
             let [gain, loss, bonus] = [&gains, &losses, &bonuses].map(|tally| tally.0[usize::from(bit)]);
             (bit, gain, gain * gain / (gain + loss) + bonus)
         };
-        let mut ranked: SmallVec<_> = bits(paying).map(score).collect();
+        let mut ranked: SmallVec<_, 16> = bits(paying).map(score).collect();
         ranked.sort_by(|a: &(u8, f32, f32), b| b.2.total_cmp(&a.2));
         // Registers that look the same here would nearly always give the same cut.
         ranked.dedup_by_key(|&mut (bit, gain, _)| (gain, losses.0[usize::from(bit)]));

@@ -7,7 +7,7 @@ use crate::target::{ArgumentRule, Convention, Overflow, PReg, Ty};
 /// Values that a convention places together: a scalar, the words of a wide integer, or the members of an array.
 #[derive(Clone, Debug, Default)]
 pub struct Argument {
-    pub parts: SmallVec<[Ty; 2]>,
+    pub parts: SmallVec<Ty, 2>,
     /// In memory.
     pub align: u32,
     /// The members of an array are packed in memory, and keep their alignment in full.
@@ -21,7 +21,7 @@ pub struct Argument {
 
 impl Argument {
     /// One value, which is aligned to its size.
-    pub fn scalar(parts: SmallVec<[Ty; 2]>) -> Argument {
+    pub fn scalar(parts: SmallVec<Ty, 2>) -> Argument {
         let size: u32 = parts.iter().map(|ty| ty.bytes()).sum();
         Argument { parts, align: size.next_power_of_two().min(16), ..Argument::default() }
     }
@@ -56,11 +56,11 @@ pub struct Assigner {
     convention: &'static Convention,
     rules: &'static [ArgumentRule],
     /// How many registers are taken, by the first register of the rules that share them.
-    cursors: SmallVec<[(PReg, usize); 4]>,
+    cursors: SmallVec<(PReg, usize), 4>,
     /// Where the next stack argument would go.
     pub stack_offset: u32,
     pub uses_stack: bool,
-    pub places: SmallVec<[Place; 8]>,
+    pub places: SmallVec<Place, 8>,
 }
 
 impl Assigner {

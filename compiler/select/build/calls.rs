@@ -8,8 +8,8 @@ use crate::select::graph::{Extra, Id, is_integer};
 use crate::target::{Constraint, Convention, Op, Opcode, Operand, RegSet, Role, Ty};
 
 /// Values, and the registers that they have to be in.
-pub type Outgoing = SmallVec<[(Id, Constraint); 8]>;
-pub type ResultRegisters = SmallVec<[(Ty, Constraint); 4]>;
+pub type Outgoing = SmallVec<(Id, Constraint), 8>;
+pub type ResultRegisters = SmallVec<(Ty, Constraint), 4>;
 
 /// Stands for the register of a result that goes by `put_result` and `take_result`.
 const STACKED: Constraint = Constraint::Anywhere;

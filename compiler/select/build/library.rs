@@ -16,14 +16,14 @@ impl Builder<'_> {
 
     /// Calls a C function that has one register for each argument.
     pub fn call_library(&mut self, name: &str, operands: &[Id], results: &[Ty]) -> Parts {
-        let arguments: SmallVec<[_; 4]> = operands.iter().map(std::slice::from_ref).collect();
+        let arguments: SmallVec<_, 4> = operands.iter().map(std::slice::from_ref).collect();
         self.call_library_with(name, &arguments, results)
     }
 
     /// Calls a C function whose arguments may be pairs of words. An i32 is passed as an `int`.
     pub fn call_library_with(&mut self, name: &str, operands: &[&[Id]], results: &[Ty]) -> Parts {
         let convention = &self.target.facts.c;
-        let (mut arguments, mut values) = (SmallVec::<[Argument; 4]>::new(), Parts::new());
+        let (mut arguments, mut values) = (SmallVec::<Argument, 4>::new(), Parts::new());
         for &parts in operands {
             let first = values.len();
             for &part in parts {

@@ -146,7 +146,7 @@ impl Builder<'_> {
         let mut chunks = chunks(bytes, self.widest_access()).peekable();
         while chunks.peek().is_some() {
             let batch = chunks.by_ref().take(if may_overlap { usize::MAX } else { 2 });
-            let loaded: smallvec::SmallVec<[_; 8]> =
+            let loaded: smallvec::SmallVec<_, 8> =
                 batch.map(|chunk| (self.load_chunk(from, chunk, volatile), chunk)).collect();
             loaded.into_iter().for_each(|(value, chunk)| self.store_chunk(value, to, chunk));
         }

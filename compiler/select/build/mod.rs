@@ -31,7 +31,7 @@ use crate::mir::{self, PoolConstant, Site, SiteId, Traits};
 use crate::target::{Convention, MBlock, Op, Opcode, Pattern, Symbol, SymbolKind, Target, Ty};
 
 /// The nodes that hold one value.
-pub type Parts = SmallVec<[Id; 4]>;
+pub type Parts = SmallVec<Id, 4>;
 
 const RECENT_NODES: usize = 512;
 

@@ -1,7 +1,5 @@
 //! Atomic accesses. Those that the target has no instruction for, or without natural alignment, go to libatomic.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::parts::word_type;
 use crate::ir::{IntPredicate, Intrinsic, MemoryAccess, Opcode, Ordering, RmwOp, Type, Value};
@@ -202,7 +200,7 @@ impl Legaliser<'_> {
             RmwOp::FMaximum => Intrinsic::Maximum,
             RmwOp::FMinimum => Intrinsic::Minimum,
         };
-        self.pure_intrinsic(intrinsic, ty, ty, &[old, operand]).unwrap_or_else(|| smallvec![])
+        self.pure_intrinsic(intrinsic, ty, ty, &[old, operand]).unwrap_or_else(|| [].into())
     }
 
     fn bounded_step(&mut self, operation: RmwOp, ty: Type, old: &[Id], bound: &[Id]) -> Parts {

@@ -58,7 +58,7 @@ impl Legaliser<'_> {
     pub(super) fn edge_arguments(&mut self, edge: Edge) -> Parts {
         let mut arguments = Parts::new();
         for &argument in self.func.edge_args(edge) {
-            arguments.extend_from_slice(&self.parts(argument));
+            arguments.extend(&self.parts(argument));
         }
         arguments
     }

@@ -1,7 +1,5 @@
 //! Constants, and the addresses of globals.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::parts::word_type;
 use crate::ir::{GlobalId, GlobalKind, Linkage, Opcode, TlsModel, Type, TypeKind, Value};
@@ -13,18 +11,18 @@ impl Legaliser<'_> {
     pub(super) fn constant_parts(&mut self, value: Value) -> Parts {
         let (func, ty) = (self.func, self.func.ty(value));
         match func.opcode(value) {
-            Opcode::Int => smallvec![self.small_integer(value)],
+            Opcode::Int => [self.small_integer(value)].into(),
             Opcode::Global => {
                 let (global, offset) = func.as_global(value).expect("the opcode says so");
                 let address = self.global_address(global);
-                smallvec![self.offset(address, offset.into())]
+                [self.offset(address, offset.into())].into()
             }
             Opcode::Float | Opcode::Wide => self.scalar_constant(ty, func.as_words(value).unwrap_or_default()),
             Opcode::Zero => self.zero_parts(ty),
             Opcode::Undef | Opcode::Poison => self.undefined_parts(ty),
             Opcode::Aggregate if ty.is_vector() => self.vector_constant(value),
             Opcode::Aggregate => func.operands(value).iter().flat_map(|&member| self.parts(member)).collect(),
-            Opcode::BlockAddress => smallvec![self.block_address(value)],
+            Opcode::BlockAddress => [self.block_address(value)].into(),
             opcode if opcode.is_pure() => self.lower_pure(value),
             opcode => self.unsupported(&format!("this use of `{}`", opcode.keyword()), ty),
         }

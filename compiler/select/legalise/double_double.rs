@@ -1,7 +1,5 @@
 //! `ppc_fp128`: a number that is the sum of two doubles, the larger first. The first alone is the nearest double.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use crate::ir::{FloatPredicate, Opcode, Type, TypeKind};
 use crate::select::build::Parts;
@@ -24,7 +22,7 @@ impl Legaliser<'_> {
                 let signed = self.node(op, Ty::F64, &larger);
                 let (is_unchanged, negated) =
                     (self.compare_floats(Condition::Foeq, signed, value[0]), self.unary(Op::Fneg, value[1]));
-                return smallvec![signed, self.choose(is_unchanged, value[1], negated)];
+                return [signed, self.choose(is_unchanged, value[1], negated)].into();
             }
             Op::Fadd | Op::Fsub | Op::Fmul | Op::Fdiv => format!("__gcc_q{}", &op.name()[1..]),
             _ => {
@@ -48,9 +46,9 @@ impl Legaliser<'_> {
             Opcode::FpExt | Opcode::FpTrunc if other.kind() == TypeKind::Fp128 => {
                 self.unsupported("conversion between `fp128` and `ppc_fp128`", to)
             }
-            Opcode::FpTrunc if to == Type::DOUBLE => smallvec![value[0]],
+            Opcode::FpTrunc if to == Type::DOUBLE => [value[0]].into(),
             Opcode::FpTrunc => self.convert_float(opcode, Type::DOUBLE, to, &value[..1]),
-            Opcode::FpExt if from == Type::DOUBLE => smallvec![value[0], self.constant_bits(Ty::F64, 0)],
+            Opcode::FpExt if from == Type::DOUBLE => [value[0], self.constant_bits(Ty::F64, 0)].into(),
             Opcode::FpToSi | Opcode::FpToUi => self.convert_in_library(opcode, from, to, value),
             Opcode::SiToFp | Opcode::UiToFp if from.bits() > f64::MANTISSA_DIGITS => {
                 self.convert_in_library(opcode, from, to, value)

@@ -20,13 +20,13 @@ pub struct Entry {
     /// How much stack the caller set aside for arguments.
     pub argument_bytes: u32,
     /// What `va_start` stores.
-    pub va_fields: SmallVec<[Id; 5]>,
+    pub va_fields: SmallVec<Id, 5>,
     /// The registers that may hold the variadic tail, if anything reads that.
     pub unnamed: Vec<(PReg, Id)>,
 }
 
 /// The registers that hold arguments on entry, and their nodes.
-pub struct Arrivals(SmallVec<[(PReg, Id); 16]>);
+pub struct Arrivals(SmallVec<(PReg, Id), 16>);
 
 impl Arrivals {
     pub fn of(&self, register: PReg) -> Id {
@@ -89,7 +89,7 @@ impl Legaliser<'_> {
     }
 
     fn define_arrivals(&mut self, groups: &[Argument], assigner: &Assigner, unnamed: &[(Ty, PReg)]) -> Arrivals {
-        let mut registers = SmallVec::<[(Ty, PReg); 16]>::new();
+        let mut registers = SmallVec::<(Ty, PReg), 16>::new();
         for (&ty, place) in groups.iter().flat_map(|group| &group.parts).zip(&assigner.places) {
             match *place {
                 Place::Register(register) => registers.push((ty, register)),
@@ -104,7 +104,7 @@ impl Legaliser<'_> {
                 Place::Stack(_) => {}
             }
         }
-        registers.extend_from_slice(unnamed);
+        registers.extend(unnamed);
         let arrive = |(ty, register)| (register, self.arriving_in(ty, Constraint::Fixed(register)));
         let arrivals = Arrivals(registers.into_iter().map(arrive).collect());
         let output = |&(register, node): &(PReg, Id)| Extra::Output(node, Role::Def, Constraint::Fixed(register));
@@ -157,7 +157,7 @@ impl Legaliser<'_> {
     pub(super) fn lower_return(&mut self, inst: Value) {
         self.call_profiler(profiling::AT_EXIT);
         let (convention, attrs) = (self.mir.convention, self.module.global(self.func.id).result_attrs);
-        let mut outgoing = SmallVec::<[(Id, Constraint); 4]>::new();
+        let mut outgoing = SmallVec::<(Id, Constraint), 4>::new();
         if let Some(&result) = self.func.operands(inst).first() {
             let (ty, parts) = (self.func.ty(result), self.parts(result));
             if let Some(address) = self.entry.result_memory {

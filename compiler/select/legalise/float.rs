@@ -1,7 +1,5 @@
 //! Floating-point arithmetic, comparisons and conversions.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::double_double::is_double_double;
 use super::half::is_half;
@@ -25,7 +23,7 @@ impl Legaliser<'_> {
             return self.soft_quad_operation(op, operands);
         }
         let operands: Parts = operands.iter().map(|parts| parts[0]).collect();
-        smallvec![self.builder.node(op, self.builder.ty(operands[0]), &operands)]
+        [self.builder.node(op, self.builder.ty(operands[0]), &operands)].into()
     }
 
     pub(super) fn float_binary(&mut self, opcode: Opcode, ty: Type, left: &[Id], right: &[Id]) -> Parts {
@@ -77,7 +75,7 @@ impl Legaliser<'_> {
     /// The scalar that has the bits of an integer.
     pub(super) fn with_bits(&mut self, ty: Type, bits: &[Id]) -> Parts {
         match self.part_types(ty)[..] {
-            [part @ (Ty::F80 | Ty::F128)] => smallvec![self.through_memory(part, bits)],
+            [part @ (Ty::F80 | Ty::F128)] => [self.through_memory(part, bits)].into(),
             ref types => types.iter().zip(bits).map(|(&part, &word)| self.bitcast(part, word)).collect(),
         }
     }
@@ -102,7 +100,7 @@ impl Legaliser<'_> {
             }
             Opcode::FpExt | Opcode::FpTrunc => {
                 let ty = self.part_types(to)[0];
-                smallvec![self.node(if opcode == Opcode::FpExt { Op::Fpext } else { Op::Fptrunc }, ty, value)]
+                [self.node(if opcode == Opcode::FpExt { Op::Fpext } else { Op::Fptrunc }, ty, value)].into()
             }
             Opcode::SiToFp | Opcode::UiToFp => self.integer_to_float(opcode == Opcode::SiToFp, from.bits(), to, value),
             _ => self.float_to_integer(opcode == Opcode::FpToSi, to, value[0]),
@@ -112,7 +110,7 @@ impl Legaliser<'_> {
     fn integer_to_float(&mut self, signed: bool, bits: u32, to: Type, value: &[Id]) -> Parts {
         let (ty, value) = (self.part_types(to)[0], self.extend(value[0], bits, signed));
         let op = if signed || self.is_non_negative(value) { Op::Sitofp } else { Op::Uitofp };
-        smallvec![self.node(op, ty, &[value])]
+        [self.node(op, ty, &[value])].into()
     }
 
     fn float_to_integer(&mut self, signed: bool, to: Type, value: Id) -> Parts {

@@ -2,8 +2,6 @@
 //!
 //! The conversions are spelled out, since the runtime libraries of some targets don't have them.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::format::Format;
 use crate::ir::{FloatPredicate, IntPredicate, Opcode, Type, TypeKind};
@@ -67,7 +65,7 @@ impl Legaliser<'_> {
         let (unsigned, top) = (self.choose(is_nan, nan, number), self.binary_imm(Op::Lshr, bits, 48));
         let sign = self.binary_imm(Op::And, top, 0x8000);
         let result = self.binary(Op::Or, unsigned, sign);
-        smallvec![self.resize(result, Ty::I32, false)]
+        [self.resize(result, Ty::I32, false)].into()
     }
 
     /// The bits of the nearest double, made odd if it isn't exact, so that rounding it again is as good as rounding once.
@@ -93,12 +91,12 @@ impl Legaliser<'_> {
     pub(super) fn half_operation(&mut self, op: Op, ty: Type, operands: &[&[Id]]) -> Parts {
         let value = operands[0][0];
         match op {
-            Op::Fneg => return smallvec![self.binary_imm(Op::Xor, value, 0x8000)],
-            Op::Fabs => return smallvec![self.binary_imm(Op::And, value, 0x7fff)],
+            Op::Fneg => return [self.binary_imm(Op::Xor, value, 0x8000)].into(),
+            Op::Fabs => return [self.binary_imm(Op::And, value, 0x7fff)].into(),
             Op::Fcopysign => {
                 let (magnitude, sign) =
                     (self.binary_imm(Op::And, value, 0x7fff), self.binary_imm(Op::And, operands[1][0], 0x8000));
-                return smallvec![self.binary(Op::Or, magnitude, sign)];
+                return [self.binary(Op::Or, magnitude, sign)].into();
             }
             _ => {}
         }
@@ -115,7 +113,7 @@ impl Legaliser<'_> {
         if is_half(from) {
             let float = [self.widen_half(from, value[0])];
             return if to == Type::FLOAT {
-                Parts::from_slice(&float)
+                Parts::from(&float)
             } else {
                 self.convert_float(opcode, Type::FLOAT, to, &float)
             };

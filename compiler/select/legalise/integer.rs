@@ -1,7 +1,5 @@
 //! Integer arithmetic, comparisons and casts, for any width. What takes several words is in `wide`.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::parts::word_type;
 use crate::ir::{IntPredicate, Opcode, Type};
@@ -27,8 +25,8 @@ impl Legaliser<'_> {
     pub(super) fn integer_binary(&mut self, opcode: Opcode, ty: Type, left: &[Id], right: &[Id]) -> Parts {
         let (op, bits) = (operation_of(opcode), ty.bits());
         match bits {
-            32 | 64 => smallvec![self.binary(op, left[0], right[0])],
-            ..64 => smallvec![self.narrow_binary(op, bits, left[0], right[0])],
+            32 | 64 => [self.binary(op, left[0], right[0])].into(),
+            ..64 => [self.narrow_binary(op, bits, left[0], right[0])].into(),
             _ => self.wide_binary(op, bits, left, right),
         }
     }
@@ -66,7 +64,7 @@ impl Legaliser<'_> {
             Opcode::PtrToInt | Opcode::IntToPtr | Opcode::AddrSpaceCast => {
                 // An integer must not follow the reference that it was made from when that moves.
                 let leaves_heap = self.func.is_managed && from.is_reference() && !self.graph[value[0]].floats;
-                let value = if leaves_heap { smallvec![self.opaque_copy(value[0])] } else { Parts::from_slice(value) };
+                let value = if leaves_heap { [self.opaque_copy(value[0])].into() } else { Parts::from(value) };
                 self.change_width(&value, from.bits(), to.bits(), false)
             }
             Opcode::Bitcast if from.is_float() || to.is_float() => {
@@ -92,7 +90,7 @@ impl Legaliser<'_> {
             let extended = self.extend(value[0], from, signed);
             self.resize(extended, ty, signed)
         };
-        smallvec![result]
+        [result].into()
     }
 
     /// An index or a size of any width, as an i64.
@@ -126,7 +124,7 @@ impl Legaliser<'_> {
     pub(super) fn absolute(&mut self, ty: Type, value: &[Id]) -> Parts {
         if (2..=64).contains(&ty.bits()) {
             let value = self.sign_extend(value[0], ty.bits());
-            return smallvec![self.unary(Op::Abs, value)];
+            return [self.unary(Op::Abs, value)].into();
         }
         let zero = self.zero_parts(ty);
         let negated = self.integer_binary(Opcode::Sub, ty, &zero, value);
@@ -169,10 +167,10 @@ impl Legaliser<'_> {
         if bits == 32 || bits == 64 {
             if let Some(amount) = self.graph.unsigned(amount[0]).map(|amount| amount as u32 % bits) {
                 let amount = if goes_left { amount } else { bits - amount };
-                return smallvec![self.funnel_left(high[0], low[0], amount)];
+                return [self.funnel_left(high[0], low[0], amount)].into();
             }
             if high == low {
-                return smallvec![self.binary(if goes_left { Op::Rotl } else { Op::Rotr }, high[0], amount[0])];
+                return [self.binary(if goes_left { Op::Rotl } else { Op::Rotr }, high[0], amount[0])].into();
             }
         }
         if bits == 1 {

@@ -4,7 +4,7 @@ mod constrained;
 mod elements;
 mod rearrange;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Legaliser;
 use crate::ir::{Intrinsic, Type, Value};
@@ -31,23 +31,23 @@ impl Legaliser<'_> {
             | ArithmeticFence => self.parts(args[0]),
             AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition => self.integer_constant(ty, 1),
             ObjectSize => self.integer_constant(ty, number(1) as i64 - 1),
-            StackSave => smallvec![self.stack_pointer()],
+            StackSave => [self.stack_pointer()].into(),
             ReadRegister | ReadVolatileRegister => self.read_register(call),
-            StackGuard => smallvec![self.stack_guard()],
+            StackGuard => [self.stack_guard()].into(),
             StackProtector => {
                 self.set_stack_protector(args[0], args[1]);
                 Parts::new()
             }
-            FrameAddress => smallvec![self.frame_address(number(0))],
-            AddressOfReturnAddress => smallvec![self.return_address_slot(0)],
+            FrameAddress => [self.frame_address(number(0))].into(),
+            AddressOfReturnAddress => [self.return_address_slot(0)].into(),
             ReturnAddress => {
                 let slot = self.return_address_slot(number(0));
-                smallvec![self.load(Ty::I64, slot)]
+                [self.load(Ty::I64, slot)].into()
             }
-            SpOnEntry => smallvec![self.above_frame(-self.target.facts.stack.pushed_by_call)],
+            SpOnEntry => [self.above_frame(-self.target.facts.stack.pushed_by_call)].into(),
             EhDwarfCfa => {
                 let (frame, offset) = (self.above_frame(0), self.as_word(args[0], true));
-                smallvec![self.binary(Op::Add, frame, offset)]
+                [self.binary(Op::Add, frame, offset)].into()
             }
             EhTypeIdFor => {
                 let selector = self.selector(args[0]);
@@ -57,7 +57,7 @@ impl Legaliser<'_> {
                 let (table, offset) = (self.one(args[0]), self.as_word(args[1], true));
                 let entry = self.binary(Op::Add, table, offset);
                 let distance = self.load_with(Op::Sload32, Ty::I64, entry, false);
-                smallvec![self.binary(Op::Add, table, distance)]
+                [self.binary(Op::Add, table, distance)].into()
             }
             EhSjljSetjmp | EhSjljLongjmp | GetRounding | SetRounding | ThreadPointer | ReadCycleCounter => {
                 self.lower_assembly_intrinsic(intrinsic, call).unwrap_or_else(|| self.unsupported_intrinsic(call))
@@ -133,8 +133,8 @@ impl Legaliser<'_> {
         if !args.iter().all(|&argument| func.ty(argument).is_scalar()) {
             return None;
         }
-        let parts: SmallVec<[Parts; 3]> = args.iter().map(|&argument| self.parts(argument)).collect();
-        let parts: SmallVec<[&[Id]; 3]> = parts.iter().map(|parts| &parts[..]).collect();
+        let parts: SmallVec<Parts, 3> = args.iter().map(|&argument| self.parts(argument)).collect();
+        let parts: SmallVec<&[Id], 3> = parts.iter().map(|parts| &parts[..]).collect();
         self.pure_intrinsic(intrinsic, self.last_field(func.ty(call)), func.ty(*args.first()?), &parts)
     }
 

@@ -1,7 +1,5 @@
 //! Intrinsics whose result depends on their operands alone, on scalars or on one lane.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::format::Format;
 use super::half::is_half;
@@ -84,7 +82,7 @@ impl Legaliser<'_> {
             SAddSat | UAddSat => self.saturating(Opcode::Add, intrinsic == SAddSat, ty, args[0], args[1]),
             SSubSat | USubSat => self.saturating(Opcode::Sub, intrinsic == SSubSat, ty, args[0], args[1]),
             SShlSat | UShlSat => self.saturating(Opcode::Shl, intrinsic == SShlSat, ty, args[0], args[1]),
-            PtrMask => smallvec![self.binary(Op::And, args[0][0], args[1][0])],
+            PtrMask => [self.binary(Op::And, args[0][0], args[1][0])].into(),
             FMulAdd => self.multiply_add(ty, args),
             Canonicalize => {
                 let one = self.float_from_integer(ty, 1);
@@ -105,7 +103,7 @@ impl Legaliser<'_> {
             Modf => self.with_second_result(intrinsic.name(), ty, args[0], ty, ty),
             SinCos => ["sin", "cos"].into_iter().flat_map(|name| self.call_maths(name, ty, args, ty)).collect(),
             FpToSiSat | FpToUiSat => self.convert_saturating(intrinsic == FpToSiSat, ty, result, args[0]),
-            IsFpClass => smallvec![self.classify(ty, args[0], self.graph.unsigned(args[1][0])?)],
+            IsFpClass => [self.classify(ty, args[0], self.graph.unsigned(args[1][0])?)].into(),
             _ => return None,
         })
     }

@@ -1,7 +1,5 @@
 //! Loads, stores, addresses, and the intrinsics that copy and fill memory.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::parts::word_type;
 use crate::ir::{Intrinsic, Opcode, Ordering, Type, Value};
@@ -132,7 +130,7 @@ impl Legaliser<'_> {
         let spare = width(ty) - from.bits();
         (node.op, node.ty, node.sign_bits) = (op, ty, (spare + u32::from(signed)) as u8);
         node.bits = if signed { 0 } else { u64::MAX << from.bits() };
-        smallvec![loaded[0]]
+        [loaded[0]].into()
     }
 
     #[inline]

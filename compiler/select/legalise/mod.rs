@@ -40,7 +40,6 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use super::Options;
 use super::build::{Builder, Parts};
@@ -194,8 +193,8 @@ impl Legaliser<'_> {
     fn parts(&mut self, value: Value) -> Parts {
         match self.tables.values[value.index()] {
             0 => self.constant_parts(value),
-            entry if entry & SEVERAL == 0 => smallvec![Id::from_u32(entry)],
-            entry => Parts::from_slice(self.tables.part_list(entry)),
+            entry if entry & SEVERAL == 0 => [Id::from_u32(entry)].into(),
+            entry => Parts::from(self.tables.part_list(entry)),
         }
     }
 
@@ -256,12 +255,12 @@ impl Legaliser<'_> {
             Opcode::Load => self.lower_load(inst),
             Opcode::Store => return self.lower_store(inst),
             Opcode::Call if self.options.optimise => match self.lower_known_call(inst) {
-                Some(result) => smallvec![result],
+                Some(result) => [result].into(),
                 None => return self.lower_call(inst),
             },
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => return self.lower_call(inst),
             Opcode::InsertValue | Opcode::InsertElement if self.insert_in_place(inst) => return true,
-            Opcode::Alloca => smallvec![self.lower_alloca(inst)],
+            Opcode::Alloca => [self.lower_alloca(inst)].into(),
             Opcode::AtomicRmw => self.lower_atomic_update(inst),
             Opcode::CmpXchg => self.lower_compare_exchange(inst),
             Opcode::Fence => self.lower_fence(inst),
@@ -313,7 +312,7 @@ impl Legaliser<'_> {
             Opcode::Freeze => self.freeze(first),
             Opcode::Select if !func.ty(first).is_vector() => self.lower_select(inst),
             _ if ty.is_vector() || func.ty(first).is_vector() => self.lower_vector(inst),
-            Opcode::GetElementPtr => smallvec![self.lower_address(inst)],
+            Opcode::GetElementPtr => [self.lower_address(inst)].into(),
             Opcode::SExt if self.is_used_once(first) && func.opcode(first) == Opcode::Load => {
                 self.extend_load(inst, true)
             }
@@ -324,7 +323,7 @@ impl Legaliser<'_> {
                 if opcode == Opcode::ICmp
                     && let Some(outcome) = self.compare_population(inst)
                 {
-                    return smallvec![outcome];
+                    return [outcome].into();
                 }
                 let left = self.parts(first);
                 let right = func.operands(inst).get(1).map_or_else(Parts::new, |&second| self.parts(second));
@@ -347,8 +346,8 @@ impl Legaliser<'_> {
         let func = self.func;
         let (opcode, ty, operand) = (func.opcode(inst), func.ty(inst).scalar(), func.ty(func.operand(inst)).scalar());
         match opcode {
-            Opcode::ICmp => smallvec![self.compare_integers(func.int_predicate(inst), operand, left, right)],
-            Opcode::FCmp => smallvec![self.compare_reals(func.float_predicate(inst), operand, left, right)],
+            Opcode::ICmp => [self.compare_integers(func.int_predicate(inst), operand, left, right)].into(),
+            Opcode::FCmp => [self.compare_reals(func.float_predicate(inst), operand, left, right)].into(),
             Opcode::FNeg => self.negate_float(ty, left),
             Opcode::ZExt if self.prefers_signed(inst) => self.cast(Opcode::SExt, operand, ty, left),
             _ if opcode.is_cast() => self.cast(opcode, operand, ty, left),
@@ -367,7 +366,7 @@ impl Legaliser<'_> {
         let [condition, if_true, if_false] = self.func.operand_array(inst);
         let (condition, if_true, if_false) = (self.one(condition), self.parts(if_true), self.parts(if_false));
         if self.func.ty(inst) == Type::I1 {
-            return smallvec![self.choose_boolean(condition, if_true[0], if_false[0])];
+            return [self.choose_boolean(condition, if_true[0], if_false[0])].into();
         }
         let test = self.test(condition);
         self.choose_parts(test, &if_true, &if_false)

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Legaliser, SEVERAL};
 use crate::ir::{Opcode, Type, TypeKind, Types, Value};
@@ -15,7 +15,7 @@ use crate::target::Ty;
 /// Up to this many fields are counted afresh each time.
 const FEW_FIELDS: usize = 8;
 
-pub type PartTypes = SmallVec<[Ty; 2]>;
+pub type PartTypes = SmallVec<Ty, 2>;
 
 /// A scalar or a vector inside a value.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub fn whole_word(ty: Type) -> Option<Ty> {
 
 impl Legaliser<'_> {
     #[inline]
-    pub(super) fn leaves(&mut self, ty: Type) -> SmallVec<[Leaf; 2]> {
+    pub(super) fn leaves(&mut self, ty: Type) -> SmallVec<Leaf, 2> {
         let mut leaves = SmallVec::new();
         let types = &self.builder.module.types;
         if ty.is_aggregate() && types.size(ty) > Types::MAX_VALUE_SIZE {
@@ -51,7 +51,7 @@ impl Legaliser<'_> {
         leaves
     }
 
-    fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<[Leaf; 2]>) {
+    fn add_leaves(&self, ty: Type, offset: u64, leaves: &mut SmallVec<Leaf, 2>) {
         let types = &self.module.types;
         if ty.is_scalar() || ty.is_vector() {
             leaves.push(Leaf { ty, offset });
@@ -64,9 +64,9 @@ impl Legaliser<'_> {
     #[inline]
     pub(super) fn part_types(&mut self, ty: Type) -> PartTypes {
         let float = match ty.kind() {
-            TypeKind::Int if ty.bits() > 64 => return smallvec![Ty::I64; ty.bits().div_ceil(64) as usize],
+            TypeKind::Int if ty.bits() > 64 => return smallvec::from_elem(Ty::I64, ty.bits().div_ceil(64) as usize),
             TypeKind::Int | TypeKind::Ptr | TypeKind::Half | TypeKind::BFloat => {
-                return smallvec![word_type(ty.bits())];
+                return [word_type(ty.bits())].into();
             }
             TypeKind::Vector => return self.vector_part_types(ty),
             TypeKind::Array | TypeKind::Struct => {
@@ -75,8 +75,8 @@ impl Legaliser<'_> {
             TypeKind::Void | TypeKind::Label | TypeKind::Token | TypeKind::Metadata | TypeKind::Function => {
                 return PartTypes::new();
             }
-            TypeKind::PpcFp128 => return smallvec![Ty::F64; 2],
-            TypeKind::Fp128 if self.is_soft_quad(ty) => return smallvec![Ty::I64; 2],
+            TypeKind::PpcFp128 => return smallvec::from_elem(Ty::F64, 2),
+            TypeKind::Fp128 if self.is_soft_quad(ty) => return smallvec::from_elem(Ty::I64, 2),
             TypeKind::Float => Ty::F32,
             TypeKind::Double => Ty::F64,
             TypeKind::X86Fp80 => Ty::F80,
@@ -85,7 +85,7 @@ impl Legaliser<'_> {
         if self.can.storage(float).is_none() {
             self.builder.refuse(format!("{} has no type {ty:?}", self.builder.target.facts.triple));
         }
-        smallvec![float]
+        [float].into()
     }
 
     pub(super) fn part_count(&mut self, ty: Type) -> usize {
@@ -138,8 +138,8 @@ impl Legaliser<'_> {
     /// Some of a value's parts, without a copy of the others.
     pub(super) fn parts_in(&mut self, whole: Value, range: Range<usize>) -> Parts {
         match self.tables.values[whole.as_u32() as usize] {
-            entry @ SEVERAL.. => self.tables.part_list(entry).get(range).map(Parts::from_slice).unwrap_or_default(),
-            _ => self.parts(whole).get(range).map(Parts::from_slice).unwrap_or_default(),
+            entry @ SEVERAL.. => self.tables.part_list(entry).get(range).map(Parts::from).unwrap_or_default(),
+            _ => self.parts(whole).get(range).map(Parts::from).unwrap_or_default(),
         }
     }
 
@@ -183,8 +183,8 @@ impl super::Scratch {
     pub fn nodes_of(&self, value: Value) -> Parts {
         match self.values[value.as_u32() as usize] {
             0 => Parts::new(),
-            entry @ SEVERAL.. => Parts::from_slice(self.part_list(entry)),
-            entry => smallvec![Id::from_u32(entry)],
+            entry @ SEVERAL.. => Parts::from(self.part_list(entry)),
+            entry => [Id::from_u32(entry)].into(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Arguments and results as a calling convention sees them: groups of register values, extended as attributes say.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Legaliser;
 use super::parts::{PartTypes, whole_word};
@@ -10,7 +10,7 @@ use crate::select::conventions::defined_convention;
 use crate::select::graph::{Id, low_bits, width};
 use crate::target::{Convention, Overflow, Ty};
 
-pub type Arguments = SmallVec<[Argument; 6]>;
+pub type Arguments = SmallVec<Argument, 6>;
 
 /// The largest `byval` argument.
 const MAX_BYVAL_BYTES: u64 = 1 << 30;
@@ -41,7 +41,7 @@ impl Legaliser<'_> {
     fn passed_types(&mut self, ty: Type) -> PartTypes {
         match ty.kind() {
             TypeKind::Vector => self.vector_passed_types(ty),
-            TypeKind::Half | TypeKind::BFloat => smallvec![Ty::F32],
+            TypeKind::Half | TypeKind::BFloat => [Ty::F32].into(),
             _ => self.part_types(ty),
         }
     }
@@ -60,15 +60,15 @@ impl Legaliser<'_> {
             }
             let align = align.bytes().min(MAX_BYVAL_BYTES) as u32;
             groups.push(Argument {
-                parts: smallvec![Ty::I64],
+                parts: [Ty::I64].into(),
                 align,
                 byval: Some(size.min(MAX_BYVAL_BYTES)),
                 ..Argument::default()
             });
         } else if is_extended(ty, attrs) {
-            groups.push(Argument::scalar(smallvec![if ty.bits() > 32 { Ty::I64 } else { convention.extend_to }]));
+            groups.push(Argument::scalar([if ty.bits() > 32 { Ty::I64 } else { convention.extend_to }].into()));
         } else if let Some(word) = whole_word(ty) {
-            groups.push(Argument::scalar(smallvec![word]));
+            groups.push(Argument::scalar([word].into()));
         } else if !ty.is_void() {
             self.describe_value(convention, ty, groups);
         }
@@ -102,7 +102,7 @@ impl Legaliser<'_> {
         for leaf in leaves {
             let parts = self.passed_types(leaf.ty);
             if leaf.ty.is_vector() || parts.len() > 2 {
-                groups.extend(parts.into_iter().map(|part| Argument::scalar(smallvec![part])));
+                groups.extend(parts.into_iter().map(|part| Argument::scalar([part].into())));
             } else {
                 groups.push(Argument::scalar(parts));
             }
@@ -136,7 +136,7 @@ impl Legaliser<'_> {
             match leaf.ty.kind() {
                 TypeKind::Vector => passed.extend(self.pack_vector(leaf.ty, own)),
                 TypeKind::Half | TypeKind::BFloat => passed.push(self.bitcast(Ty::F32, own[0])),
-                _ => passed.extend_from_slice(own),
+                _ => passed.extend(own),
             }
         }
     }
@@ -160,7 +160,7 @@ impl Legaliser<'_> {
                     }
                     value.extend(self.change_width(own, 64, leaf.ty.bits(), false));
                 }
-                _ => value.extend_from_slice(own),
+                _ => value.extend(own),
             }
         }
         value
@@ -174,6 +174,6 @@ impl Legaliser<'_> {
 
     /// The hidden first argument of a function that returns in memory.
     pub(super) fn result_pointer(convention: &Convention) -> Argument {
-        Argument { fixed: convention.sret_in, ..Argument::scalar(smallvec![Ty::I64]) }
+        Argument { fixed: convention.sret_in, ..Argument::scalar([Ty::I64].into()) }
     }
 }

@@ -1,7 +1,5 @@
 //! `fp128` on a target that has no register for it: two words, on which the compiler's runtime library computes.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use crate::ir::{Opcode, Type, TypeKind};
 use crate::select::build::Parts;
@@ -17,7 +15,7 @@ impl Legaliser<'_> {
     pub(super) fn soft_quad_operation(&mut self, op: Op, operands: &[&[Id]]) -> Parts {
         if matches!(op, Op::Fneg | Op::Fabs | Op::Fcopysign) {
             let (value, source) = (operands[0], operands.get(1).map(|source| source[1]));
-            return smallvec![value[0], self.change_sign_bit(op, value[1], source, 63)];
+            return [value[0], self.change_sign_bit(op, value[1], source, 63)].into();
         }
         let name = self.library_name(op, Ty::F128, Ty::F128).expect("every float operation has a function");
         self.call_library_with(&name, operands, &[Ty::I64; 2])

@@ -170,11 +170,11 @@ impl Legaliser<'_> {
             return self.undefined_parts(ty);
         };
         if register == stack_pointer {
-            return Parts::from_elem(self.stack_pointer(), 1);
+            return smallvec::from_elem(self.stack_pointer(), 1);
         }
         let (value, class) = (self.given(Ty::I64), self.any_register(Ty::I64));
         self.pseudo(storage.copy, [Extra::Output(value, Role::Def, class), Extra::Literal(Operand::Reg(register))]);
-        Parts::from_elem(value, 1)
+        smallvec::from_elem(value, 1)
     }
 
     pub(super) fn write_register(&mut self, call: Value) {

@@ -19,7 +19,7 @@ impl Legaliser<'_> {
         let &[one, other] = self.flow.graph.predecessors(header.as_u32()) else { return };
         let edge_from = |block| func.edges(Block::from_u32(block)).iter().find(|edge| edge.target == header);
         let (Some(&one), Some(&other)) = (edge_from(one), edge_from(other)) else { return };
-        let mut counters = SmallVec::<[_; MOST_COUNTERS]>::new();
+        let mut counters = SmallVec::<_, MOST_COUNTERS>::new();
         for (position, &param) in func.params(header).iter().enumerate() {
             let args = [one, other].map(|edge| func.edge_args(edge)[position]);
             let stepping = |way: usize| match (func.opcode(args[way]), func.ty(param)) {

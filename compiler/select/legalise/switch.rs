@@ -64,7 +64,7 @@ fn share(part: f32, whole: f32) -> f32 {
 
 /// How many of the first cases one word of bits can test.
 fn bit_test_length(cases: &[Case]) -> usize {
-    let mut targets = SmallVec::<[usize; MAX_BIT_TEST_TARGETS + 1]>::new();
+    let mut targets = SmallVec::<usize, { MAX_BIT_TEST_TARGETS + 1 }>::new();
     let (mut length, mut compares, mut best) = (0, 0, 0);
     while length < cases.len() && span(&cases[..=length]) <= 64 {
         let case = cases[length];
@@ -201,7 +201,7 @@ impl Legaliser<'_> {
     }
 
     fn test_in_turn(&mut self, switch: &Switch, clusters: &[Cluster], missing: f32) {
-        let mut order: SmallVec<[&Cluster; MAX_CHAIN]> = clusters.iter().collect();
+        let mut order: SmallVec<&Cluster, MAX_CHAIN> = clusters.iter().collect();
         order.sort_by(|one, other| other.weight.total_cmp(&one.weight));
         let mut remaining = missing + clusters.iter().map(|cluster| cluster.weight).sum::<f32>();
         let default = switch.default.map(|default| switch.targets[default].clone());
@@ -280,7 +280,7 @@ impl Legaliser<'_> {
     }
 
     fn test_bits(&mut self, switch: &Switch, cases: &[Case], index: Id, low: i64, probability: f32) {
-        let mut masks = SmallVec::<[(usize, u64, f32); MAX_BIT_TEST_TARGETS]>::new();
+        let mut masks = SmallVec::<(usize, u64, f32), MAX_BIT_TEST_TARGETS>::new();
         for case in cases {
             let bits = (case.low..=case.high).fold(0, |bits, value| bits | 1 << value.wrapping_sub(low));
             match masks.iter_mut().find(|mask| mask.0 == case.target) {

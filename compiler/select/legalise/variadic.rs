@@ -14,7 +14,7 @@ use crate::target::{Condition, Constraint, Op, Overflow, PReg, SavePlace, Ty, Va
 const WORD: i64 = 8;
 
 /// The argument registers that the named arguments leave free.
-pub fn unnamed_registers(list: &VaList, assigner: &Assigner) -> SmallVec<[(Ty, PReg); 16]> {
+pub fn unnamed_registers(list: &VaList, assigner: &Assigner) -> SmallVec<(Ty, PReg), 16> {
     let areas = list.areas.iter();
     areas.flat_map(|area| area.regs[assigner.taken(area.regs)..].iter().map(|&register| (area.ty, register))).collect()
 }

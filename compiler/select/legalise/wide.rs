@@ -1,7 +1,5 @@
 //! Integers of more than 64 bits, as arithmetic on their words.
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use crate::ir::{IntPredicate, Opcode, Type};
 use crate::select::build::Parts;
@@ -14,7 +12,7 @@ const MAX_PRODUCT_WORDS: usize = 256;
 impl Legaliser<'_> {
     /// Makes the bits of the last word that are beyond the integer's width a true extension.
     pub(super) fn clean_top(&mut self, value: &[Id], bits: u32, signed: bool) -> Parts {
-        let (mut words, last) = (Parts::from_slice(value), value.len() - 1);
+        let (mut words, last) = (Parts::from(value), value.len() - 1);
         let top = self.extend(words[last], bits - 64 * last as u32, signed);
         words[last] = self.resize(top, Ty::I64, signed);
         words
@@ -89,7 +87,7 @@ impl Legaliser<'_> {
             return self.whole_product(Op::Smulhi, *left_low, *right_low)[..].into();
         }
         let zero = self.int(Ty::I64, 0);
-        let mut product: Parts = smallvec![zero; left.len()];
+        let mut product: Parts = smallvec::from_elem(zero, left.len());
         for (row, &factor) in left.iter().enumerate() {
             let mut carry = zero;
             for ((&other, word), above) in right.iter().zip(&mut product[row..]).zip((0..left.len() - row).rev()) {
@@ -123,7 +121,7 @@ impl Legaliser<'_> {
             };
             return indices.map(word).collect();
         }
-        let mut value = Parts::from_slice(value);
+        let mut value = Parts::from(value);
         for words in (0..).map(|log| 1usize << log).take_while(|&words| words < indices.end) {
             let bit = self.binary_imm(Op::And, amount, words as i64 * 64);
             let test = self.test(bit);

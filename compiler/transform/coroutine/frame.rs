@@ -250,12 +250,12 @@ impl Mover<'_> {
             Some(_) => *done.entry(value).or_insert_with(|| this.address(value, inst, has_frame)),
             None => value,
         };
-        for (position, operand) in ValueList::from_slice(self.func.operands(inst)).into_iter().enumerate() {
+        for (position, operand) in ValueList::from(self.func.operands(inst)).into_iter().enumerate() {
             self.func.operands_mut(inst)[position] = redirect(self, operand);
         }
         if self.func.opcode(inst).is_terminator() {
             for edge in self.func.edges(home(self.func, inst)).to_vec() {
-                for (position, arg) in ValueList::from_slice(self.func.edge_args(edge)).into_iter().enumerate() {
+                for (position, arg) in ValueList::from(self.func.edge_args(edge)).into_iter().enumerate() {
                     self.func.edge_args_mut(edge)[position] = redirect(self, arg);
                 }
             }

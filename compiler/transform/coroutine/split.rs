@@ -117,7 +117,7 @@ impl Splitter<'_> {
             self.record(&mut Builder::before(self.module, func, suspend.save), number, suspend.is_final);
             let block = home(func, suspend.branch);
             let edge = func.edges(block)[0];
-            let args = ValueList::from_slice(func.edge_args(edge));
+            let args = ValueList::from(func.edge_args(edge));
             let mut builder = reopen(self.module, func, block);
             let transfer = suspend.successor.map(|handle| {
                 let resume = load_entry(&mut builder, handle, RESUME);

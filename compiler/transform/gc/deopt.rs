@@ -22,7 +22,7 @@ pub fn lower_guards(module: &Module, func: &mut Function) {
 }
 
 fn lower_guard(module: &Module, func: &mut Function, guard: Value) {
-    let (block, args) = (home(func, guard), ValueList::from_slice(func.call_args(guard)));
+    let (block, args) = (home(func, guard), ValueList::from(func.call_args(guard)));
     let passed = func.split_before(following(func, guard));
     let failed = func.split_before(guard);
     Builder::at_end(module, func, block).branch(args[0], (passed, &[]), (failed, &[]));
@@ -41,7 +41,7 @@ fn lower_guard(module: &Module, func: &mut Function, guard: Value) {
 pub fn lower_deoptimize_calls(module: &Module, func: &mut Function) {
     for call in find_insts(func, |inst| func.intrinsic(inst) == Some(Intrinsic::Deoptimize)) {
         let handler = module.declare_function("__llvm_deoptimize", module.types.function(Type::VOID, &[], false));
-        let (args, attrs) = (ValueList::from_slice(func.call_args(call)), arg_attrs_from(module, func, call, 0));
+        let (args, attrs) = (ValueList::from(func.call_args(call)), arg_attrs_from(module, func, call, 0));
         let signature = signature_for(module, func, Type::VOID, &args);
         let info = CallInfo { signature, intrinsic: None, result_attrs: Default::default(), ..*func.call_info(call) };
         let (callee, result) = (func.global(Type::PTR, handler, 0), func.ty(call));

@@ -176,7 +176,7 @@ impl Rewriter<'_> {
     /// Repeats an operation that only moves references around, on their bases and on their offsets.
     fn mirror(&mut self, inst: Value) -> Parts {
         let (mut bases, mut offsets) = (ValueList::new(), ValueList::new());
-        for operand in ValueList::from_slice(self.func.operands(inst)) {
+        for operand in ValueList::from(self.func.operands(inst)) {
             let holds = holds_references(&self.module.types, self.func.ty(operand));
             bases.push(self.parts(operand).base);
             offsets.push(if holds { self.offset(operand) } else { operand });

@@ -133,7 +133,7 @@ impl Lowering<'_> {
     fn call_directly(&mut self) -> Result<Safepoint> {
         let (func, call) = (&mut *self.func, self.statepoint);
         let refuse = |func: &Function, message| Err(Error::at(func.span(call), message));
-        let (args, attrs) = (ValueList::from_slice(func.call_args(call)), arg_attrs_from(self.module, func, call, 0));
+        let (args, attrs) = (ValueList::from(func.call_args(call)), arg_attrs_from(self.module, func, call, 0));
         let [id, patch_bytes, _, count, flags] = std::array::from_fn(|index| func.immediate(args[index]));
         let (signature, end) = (attrs[CALLEE].ty, HEADER + count as usize);
         if signature.kind() != TypeKind::Function {
@@ -143,7 +143,7 @@ impl Lowering<'_> {
             return refuse(func, "the call arguments of a statepoint must be followed by `i32 0, i32 0` alone");
         }
         let (callee, passed) = (self.module.types.signature(signature), &args[HEADER..end]);
-        let types: SmallVec<[Type; 8]> = passed.iter().map(|&arg| func.ty(arg)).collect();
+        let types: SmallVec<Type, 8> = passed.iter().map(|&arg| func.ty(arg)).collect();
         if !types.starts_with(&callee.params) || (!callee.variadic && types.len() > callee.params.len()) {
             return refuse(func, "the call arguments of a statepoint don't match its callee's type");
         }

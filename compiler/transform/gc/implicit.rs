@@ -140,7 +140,7 @@ pub fn flatten_deopt_state(module: &Module, func: &mut Function, call: Value) {
 }
 
 fn flatten_live_values(module: &Module, func: &mut Function, call: Value) {
-    let (mut args, first) = (ValueList::from_slice(func.call_args(call)), first_live_value(func, call));
+    let (mut args, first) = (ValueList::from(func.call_args(call)), first_live_value(func, call));
     let live: ValueList = args.drain(first..).collect();
     live.iter().for_each(|&value| flatten(&mut Builder::before(module, func, call), value, &mut args));
     let (info, callee, attrs) = (*func.call_info(call), func.callee(call), arg_attrs_from(module, func, call, 0));

@@ -217,14 +217,14 @@ fn replace_by_statepoint(module: &Module, func: &mut Function, call: Value, live
     if module.types.signature(old.signature).variadic && !result.is_void() {
         return refuse(func, call, "a variadic call with a result");
     }
-    let (passed, callee) = (ValueList::from_slice(func.call_args(call)), func.callee(call));
+    let (passed, callee) = (ValueList::from(func.call_args(call)), func.callee(call));
     let mut attrs = arg_attrs_from(module, func, call, 0);
     attrs.iter_mut().zip(&passed).for_each(|(attrs, &arg)| strip(attrs, func.ty(arg)));
     attrs.iter_mut().for_each(|attrs| attrs.flags = attrs.flags.without(ParamFlags::RETURNED));
     let [patch_bytes, count, flags, none] =
         [safepoint.patch_bytes, passed.len() as u32, safepoint.flags, 0].map(|it| func.int(Type::I32, it.into()));
     let header = [func.int(Type::I64, safepoint.id as i64), patch_bytes, callee, count, flags];
-    attrs.insert_many(0, header.map(|_| ParamAttrs::default()));
+    attrs.insert_from_slice_copy(0, &header.map(|_| ParamAttrs::default()));
     attrs[CALLEE] = ParamAttrs { flags: ParamFlags::ELEMENT_TYPE, ty: old.signature, ..ParamAttrs::default() };
 
     let signature = module.types.function(Type::TOKEN, &header.map(|arg| func.ty(arg)), true);

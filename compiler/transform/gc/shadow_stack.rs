@@ -42,7 +42,7 @@ pub fn lower_roots(module: &Module, func: &mut Function) -> Result<()> {
     let is_wanted =
         |inst| matches!(func.intrinsic(inst), Some(Intrinsic::GcRoot | Intrinsic::GcRead | Intrinsic::GcWrite));
     for call in find_insts(func, is_wanted).into_iter().rev() {
-        let (args, ty) = (ValueList::from_slice(func.call_args(call)), func.ty(call));
+        let (args, ty) = (ValueList::from(func.call_args(call)), func.ty(call));
         let result = match func.intrinsic(call) {
             Some(Intrinsic::GcRead) => Builder::before(module, func, call).load(ty, args[1], WORD),
             Some(Intrinsic::GcWrite) => Builder::before(module, func, call).store(args[2], args[0], WORD),

@@ -35,7 +35,7 @@ pub fn fold_branches(module: &Module, func: &mut Function) -> bool {
         let (condition, edges) = (func.operand(terminator), func.edges(block));
         let only = edges.iter().all(|edge| edge.target == edges[0].target).then_some(edges[0]);
         if let Some(edge) = only.or_else(|| taken_edge(func, block, condition)) {
-            let args = ValueList::from_slice(func.edge_args(edge));
+            let args = ValueList::from(func.edge_args(edge));
             reopen(module, func, block).jump(edge.target, &args);
             changed = true;
         } else if let Some(plain) = negated(func, condition).filter(|_| func.opcode(terminator) == Opcode::Branch) {

@@ -28,7 +28,7 @@ pub fn thread_decisions(module: &Module, func: &mut Function, flow: &mut Control
     let (mut slots, mut variables) = (Slots::new(), Vec::new());
     for &block in &merges {
         let parent = flow.dominators.immediate_dominator(block.as_u32()).map_or(Block::ENTRY, Block::from_u32);
-        for param in ValueList::from_slice(func.params(block)) {
+        for param in ValueList::from(func.params(block)) {
             let ty = func.ty(param);
             let (slot, nothing) = (add_slot(module, func, ty), func.undef(ty));
             // This store tells promotion where the variable's scope begins.
@@ -76,7 +76,7 @@ fn deciding_edges(func: &Function, graph: &Graph, block: Block) -> impl Iterator
 fn thread(module: &Module, func: &mut Function, from: Block, index: usize) {
     let (edge, copy) = (func.edges(from)[index], func.add_block());
     let params = func.params(edge.target).iter().copied();
-    let mut images: SmallVec<[(Value, Value); 16]> = params.zip(func.edge_args(edge).iter().copied()).collect();
+    let mut images: SmallVec<(Value, Value), 16> = params.zip(func.edge_args(edge).iter().copied()).collect();
     let image = |images: &[(Value, Value)], value| images.iter().find(|it| it.0 == value).map_or(value, |it| it.1);
     let insts: ValueList = func.insts(edge.target).collect();
     let (&terminator, others) = insts.split_last().expect("a block ends in a terminator");

@@ -89,7 +89,7 @@ impl Speculation<'_> {
         };
         let Some(sources) = incoming.iter().map(source).collect::<Option<Vec<_>>>() else { return false };
         for (from, index, address, align) in sources {
-            let mut args = ValueList::from_slice(self.func.edge_args(self.func.edges(from)[index]));
+            let mut args = ValueList::from(self.func.edge_args(self.func.edges(from)[index]));
             args.push(Builder::before(self.module, self.func, self.func.terminator(from)).load(ty, address, align));
             self.func.set_edge_args(from, index, &args);
         }

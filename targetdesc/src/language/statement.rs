@@ -32,10 +32,8 @@ pub fn evaluate(
         mistakes: Vec::new(),
         usage: Usage::default(),
     };
-    match evaluator.read(root) {
-        Ok(statements) => evaluator.run(&statements, &mut Context::default()),
-        Err(mistakes) => return Err(mistakes),
-    }
+    let statements = evaluator.read(root)?;
+    evaluator.run(&statements, &mut Context::default());
     let info =
         |class: &Class| ClassInfo { span: class.syntax.name.span, fields: class.fields.keys().cloned().collect() };
     evaluator.records.classes = evaluator.classes.iter().map(|(name, class)| (name.clone(), info(class))).collect();

@@ -26,7 +26,7 @@ impl Builder<'_> {
     }
 
     /// The operations that take signed lanes to narrower ones, if the target has them all.
-    fn packings(&self, mut from: Ty, to: Ty, signed: bool) -> Option<SmallVec<[Op; 3]>> {
+    fn packings(&self, mut from: Ty, to: Ty, signed: bool) -> Option<SmallVec<Op, 3>> {
         let mut steps = SmallVec::new();
         while from != to {
             let half = Ty::of_lanes(from.lane_bits() / 2)?;

@@ -13,7 +13,7 @@ use crate::target::{Op, Ty};
 
 /// The register and the lane that a lane comes from, unless that doesn't matter.
 type Source = Option<(Id, u32)>;
-type Sources = SmallVec<[Source; 16]>;
+type Sources = SmallVec<Source, 16>;
 
 /// In the order of their first use.
 fn registers_of<'a>(sources: impl IntoIterator<Item = &'a Source>) -> Parts {
@@ -87,8 +87,8 @@ impl Builder<'_> {
         // Runs of lanes take turns between the halves, so two registers of the result can share each strand.
         let is_high = lane as usize / taken_from(sources, register, 0).flatten().count() % 2 == 1;
         let [even, odd] = strands.map(|strand| {
-            let mut half = Sources::from_elem(None, strand.len());
-            half.insert_many(if is_high { strand.len() } else { 0 }, strand);
+            let mut half: Sources = smallvec::from_elem(None, strand.len());
+            half.insert_from_slice_copy(if is_high { strand.len() } else { 0 }, &strand);
             self.gather(ty, &mut half)
         });
         Some(self.binary(if is_high { Op::ZipHigh } else { Op::ZipLow }, even, odd))

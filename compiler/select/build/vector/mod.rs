@@ -184,7 +184,7 @@ impl Builder<'_> {
     }
 
     fn pack_by_zipping(&mut self, ty: Ty, scalars: &[Id]) -> Id {
-        let mut runs: SmallVec<[Id; 16]> = scalars.iter().map(|&lane| self.node(Op::FirstLane, ty, &[lane])).collect();
+        let mut runs: SmallVec<Id, 16> = scalars.iter().map(|&lane| self.node(Op::FirstLane, ty, &[lane])).collect();
         let mut run_type = ty;
         while runs.len() > 1 {
             let zip = |pair: &[Id]| {

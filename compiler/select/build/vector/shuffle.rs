@@ -9,7 +9,7 @@ use crate::select::graph::Id;
 use crate::target::{Op, Ty};
 
 /// For each lane of a register, the lane of two others that it takes, unless that doesn't matter.
-pub(super) type Order = SmallVec<[Option<u32>; 16]>;
+pub(super) type Order = SmallVec<Option<u32>, 16>;
 
 pub(super) fn with_wider_lanes(ty: Ty) -> Option<Ty> {
     if ty == Ty::V4f32 { Some(Ty::V2f64) } else { Ty::of_lanes(ty.lane_bits() * 2) }
@@ -60,7 +60,7 @@ impl Builder<'_> {
             (vector.parts[(lane / count) as usize], lane % count)
         };
         let register = |mask: &[Option<u32>]| {
-            let mut sources: SmallVec<[_; 16]> = mask.iter().map(|source| source.map(locate)).collect();
+            let mut sources: SmallVec<_, 16> = mask.iter().map(|source| source.map(locate)).collect();
             sources.resize(count as usize, None);
             self.gather(left.ty, &mut sources)
         };
@@ -157,7 +157,8 @@ impl Builder<'_> {
     /// Collects the lanes of each side in one half of a register, and permutes that.
     fn mix_by_halves(&mut self, left: Id, right: Id, sides: &[Order; 2]) -> Option<Id> {
         let count = sides[0].len();
-        let (mut collected, mut spread) = (Order::from_elem(None, count), Order::from_elem(None, count));
+        let mut collected: Order = smallvec::from_elem(None, count);
+        let mut spread = collected.clone();
         for (side, order) in sides.iter().enumerate() {
             let mut free = side * count / 2..(side + 1) * count / 2;
             for (lane, source) in order.iter().enumerate().filter(|(_, source)| source.is_some()) {

@@ -116,7 +116,7 @@ impl Legaliser<'_> {
             Place::Memory if !operand.is_indirect => {
                 let address = self.temporary(operand.ty);
                 self.store_value(operand.ty, &parts, address);
-                parts = Parts::from_slice(&[address]);
+                parts = Parts::from(&[address]);
             }
             Place::Memory => {}
             _ if operand.is_indirect => parts = self.load_value(operand.ty, parts[0], false),

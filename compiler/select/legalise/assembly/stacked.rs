@@ -47,7 +47,7 @@ impl Legaliser<'_> {
         let popped: Parts = (0..numbers.len() + left).map(|_| self.required(Op::TakeResult, Ty::F80, &[])).collect();
         for (number, value) in numbers.into_iter().zip(popped) {
             outputs[number] = match wanted[number].ty {
-                STACKED => Parts::from_elem(value, 1),
+                STACKED => smallvec::from_elem(value, 1),
                 ty => self.cast(Opcode::FpTrunc, STACKED, ty, &[value]),
             };
         }

@@ -1,7 +1,5 @@
 //! `llvm.experimental.constrained.*`: the plain operation, kept in its place among changes to the rounding mode.
 
-use smallvec::smallvec;
-
 use crate::ir::{FloatPredicate, Intrinsic, Opcode, Type, Value};
 use crate::select::build::Parts;
 use crate::select::graph::Id;
@@ -44,7 +42,7 @@ impl Legaliser<'_> {
                 if stem == "fcmps" {
                     self.signal_if_unordered(from, left, right);
                 }
-                Some(smallvec![self.compare_reals(FloatPredicate::from_keyword(note)?, from, left, right)])
+                Some([self.compare_reals(FloatPredicate::from_keyword(note)?, from, left, right)].into())
             }
             (Some(opcode), [left, right]) if opcode.is_float_binary() => {
                 Some(self.float_binary(opcode, ty, left, right))

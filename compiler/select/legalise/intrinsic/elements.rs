@@ -1,7 +1,5 @@
 //! The element-atomic memory intrinsics: a loop that reads and writes each element with one access.
 
-use smallvec::smallvec;
-
 use crate::ir::{Intrinsic, Value};
 use crate::select::legalise::Legaliser;
 use crate::select::legalise::parts::word_type;
@@ -37,7 +35,7 @@ impl Legaliser<'_> {
             let address = this.binary(Op::Add, to, offset[0]);
             this.store_bytes(element, address, size as u32);
             let next = this.binary(Op::Add, offset[0], step);
-            (smallvec![next], this.compare(Condition::Ult, next, length))
+            ([next].into(), this.compare(Condition::Ult, next, length))
         });
         self.jump(&done);
         self.start_block(done.block);

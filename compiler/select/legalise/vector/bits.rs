@@ -1,7 +1,5 @@
 //! Bitcasts to and from vectors. Lanes lie back to back, the first in the lowest bits.
 
-use smallvec::smallvec;
-
 use super::is_mask;
 use crate::ir::Type;
 use crate::select::build::{Packed, Parts};
@@ -65,7 +63,7 @@ impl Legaliser<'_> {
             };
             return parts.chunks(64 / mask.ty.lane_count() as usize).zip((0..).step_by(64)).map(word).collect();
         }
-        let mut words: Parts = smallvec![self.int(Ty::I64, 0); ty.bits().div_ceil(64) as usize];
+        let mut words: Parts = smallvec::from_elem(self.int(Ty::I64, 0), ty.bits().div_ceil(64) as usize);
         for (scalar, lane) in self.split_lanes(ty, parts).iter().zip(0..) {
             for (piece, (start, length)) in self.bits_of(ty.scalar(), scalar).into_iter().zip(words_of_lane(ty, lane)) {
                 let (piece, index) = (self.change_width(&[piece], length, 64, false)[0], start as usize / 64);

@@ -128,7 +128,7 @@ impl Legaliser<'_> {
         let operands: Vec<Vec<Parts>> = args.iter().map(|&argument| self.lanes(argument, operand.lanes())).collect();
         let mut results = Vec::new();
         for lane in 0..operand.lanes() as usize {
-            let lane: SmallVec<[&[Id]; 3]> = operands.iter().map(|operand| &operand[lane][..]).collect();
+            let lane: SmallVec<&[Id], 3> = operands.iter().map(|operand| &operand[lane][..]).collect();
             results.push(self.pure_intrinsic(intrinsic, last.scalar(), operand.scalar(), &lane)?);
         }
         let (mut parts, mut start) = (Parts::new(), 0);
@@ -167,7 +167,7 @@ impl Legaliser<'_> {
         };
         if !is_mask(ty) {
             let is_even = ty.lanes().is_power_of_two() && self.has_lanewise(op, vector.ty);
-            return is_even.then(|| Parts::from_elem(self.reduce(op, &vector), 1));
+            return is_even.then(|| smallvec::from_elem(self.reduce(op, &vector), 1));
         }
         let (predicate, wanted) = match op {
             Op::And => (IntPredicate::Eq, -1),
@@ -176,7 +176,7 @@ impl Legaliser<'_> {
         };
         let whole = Type::int(ty.bits());
         let (bits, wanted) = (self.cast_bits(ty, whole, &vector.parts), self.integer_constant(whole, wanted));
-        Some(Parts::from_elem(self.compare_integers(predicate, whole, &bits, &wanted), 1))
+        Some(smallvec::from_elem(self.compare_integers(predicate, whole, &bits, &wanted), 1))
     }
 
     /// Where each lane of a masked access goes. One that is off gets a slot, which takes no branch.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::is_mask;
 use crate::ir::{Opcode, Type, Value};
@@ -28,8 +28,8 @@ impl Legaliser<'_> {
 
     pub(super) fn split_lanes(&mut self, ty: Type, parts: &[Id]) -> Vec<Parts> {
         match self.as_packed(ty, parts) {
-            Some(vector) => (0..ty.lanes()).map(|lane| smallvec![self.scalar_of(ty, &vector, lane)]).collect(),
-            None => parts.chunks(parts.len() / ty.lanes() as usize).map(Parts::from_slice).collect(),
+            Some(vector) => (0..ty.lanes()).map(|lane| [self.scalar_of(ty, &vector, lane)].into()).collect(),
+            None => parts.chunks(parts.len() / ty.lanes() as usize).map(Parts::from).collect(),
         }
     }
 
@@ -82,7 +82,7 @@ impl Legaliser<'_> {
         }
         let count = if opcode == Opcode::GetElementPtr { ty.lanes() } else { func.ty(func.operand(inst)).lanes() };
         let operands = func.operands(inst).iter().take(if opcode == Opcode::ShuffleVector { 2 } else { 3 });
-        let operands: SmallVec<[Vec<Parts>; 3]> = operands.map(|&operand| self.lanes(operand, count)).collect();
+        let operands: SmallVec<Vec<Parts>, 3> = operands.map(|&operand| self.lanes(operand, count)).collect();
         let lanes = 0..count as usize;
         let result: Parts = match opcode {
             Opcode::ExtractElement => {

@@ -8,8 +8,6 @@ mod lanes;
 mod packed;
 mod target_intrinsic;
 
-use smallvec::smallvec;
-
 use super::Legaliser;
 use super::parts::PartTypes;
 use crate::ir::{FunctionType, Opcode, Type, TypeKind, Value};
@@ -49,7 +47,7 @@ impl Legaliser<'_> {
 
     pub(super) fn vector_part_types(&mut self, ty: Type) -> PartTypes {
         match self.register_type(ty) {
-            Some(register) => smallvec![register; ty.lanes().div_ceil(register.lane_count()) as usize],
+            Some(register) => smallvec::from_elem(register, ty.lanes().div_ceil(register.lane_count()) as usize),
             None => self.part_types(ty.scalar()).repeat(ty.lanes() as usize).into(),
         }
     }
@@ -78,7 +76,7 @@ impl Legaliser<'_> {
     }
 
     pub(super) fn vector_passed_types(&mut self, ty: Type) -> PartTypes {
-        if self.is_passed_as_double(ty) { smallvec![Ty::F64] } else { self.vector_part_types(ty) }
+        if self.is_passed_as_double(ty) { [Ty::F64].into() } else { self.vector_part_types(ty) }
     }
 
     pub(super) fn pack_vector(&mut self, ty: Type, parts: &[Id]) -> Parts {

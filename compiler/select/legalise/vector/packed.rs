@@ -1,6 +1,6 @@
 //! Instructions on packed vectors. Each function gives `None` if the target has no better way than lane by lane.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::is_mask;
 use crate::ir::{Opcode, Value};
@@ -49,7 +49,7 @@ impl Legaliser<'_> {
         if !self.has_lanewise(op, self.register_type(ty)?) || (is_mask(ty) && !keeps_masks) {
             return None;
         }
-        let operands: SmallVec<[Packed; 3]> =
+        let operands: SmallVec<Packed, 3> =
             operands.iter().map(|&operand| self.packed(operand)).collect::<Option<_>>()?;
         Some(self.lanewise(op, &operands))
     }
@@ -154,7 +154,7 @@ impl Legaliser<'_> {
         let (func, ty) = (self.func, self.register_type(self.func.ty(inst))?);
         let [left, right] = func.operand_array(inst);
         let [left, right] = [self.packed(left)?, self.packed(right)?].map(|vector| self.resize_mask(&vector, ty));
-        Some(self.shuffle(&left, &right, &func.shuffle_mask(inst).collect::<SmallVec<[_; 32]>>()))
+        Some(self.shuffle(&left, &right, &func.shuffle_mask(inst).collect::<SmallVec<_, 32>>()))
     }
 
     /// The lane that a constant index names. One that is out of range gives poison, so any lane will do.
@@ -174,7 +174,7 @@ impl Legaliser<'_> {
     fn extract_element(&mut self, value: Value, index: Value) -> Option<Parts> {
         let (ty, vector) = (self.func.ty(value), self.packed(value)?);
         if let Some(lane) = self.lane_number(index, vector.lanes) {
-            return Some(smallvec![self.scalar_of(ty, &vector, lane)]);
+            return Some([self.scalar_of(ty, &vector, lane)].into());
         }
         let [_, address] = self.lane_in_memory(&vector, index);
         Some(self.load_scalar(ty.scalar(), address, false))
@@ -201,10 +201,10 @@ impl Legaliser<'_> {
     }
 
     /// Every lane, if a run of insertions in this block gives them all.
-    fn inserted_lanes(&self, last: Value) -> Option<SmallVec<[Value; 16]>> {
+    fn inserted_lanes(&self, last: Value) -> Option<SmallVec<Value, 16>> {
         let (func, count) = (self.func, self.func.ty(last).lanes());
-        let mut lanes: SmallVec<[Option<Value>; 16]> =
-            (count <= MAX_GATHERED_LANES).then(|| smallvec![None; count as usize])?;
+        let mut lanes: SmallVec<Option<Value>, 16> =
+            (count <= MAX_GATHERED_LANES).then(|| smallvec::from_elem(None, count as usize))?;
         let mut inst = last;
         for _ in 0..count {
             if func.opcode(inst) != Opcode::InsertElement || func.block_of(inst) != Some(self.source) {

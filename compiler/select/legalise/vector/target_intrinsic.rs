@@ -20,8 +20,7 @@ impl Legaliser<'_> {
             let feature = target.features.iter().find(|feature| feature.1 == needs).map_or("", |feature| feature.0);
             return Some(self.unsupported(&format!("`llvm.{name}` without the feature `{feature}`"), func.ty(call)));
         }
-        let arguments: SmallVec<[Parts; 3]> =
-            func.call_args(call).iter().map(|&argument| self.parts(argument)).collect();
+        let arguments: SmallVec<Parts, 3> = func.call_args(call).iter().map(|&argument| self.parts(argument)).collect();
         let results = self.part_types(func.ty(call));
         let all: Parts = arguments.iter().flatten().copied().collect();
         if all.len() + usize::from(target[opcode].outputs) == target[opcode].operands.len()
