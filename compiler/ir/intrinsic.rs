@@ -63,6 +63,9 @@ intrinsics! {
     UCmp = "ucmp": "lanes:int(T:int, T)",
     BitReverse = "bitreverse": "T:int(T)",
     BSwap = "bswap": "T:int(T)",
+    Deposit = "pdep": "T:int(T, T)",
+    Extract = "pext": "T:int(T, T)",
+    CarrylessMul = "clmul": "T:int(T, T)",
     CtPop = "ctpop": "T:int(T)",
     Ctlz = "ctlz": "T:int(T, #i1)",
     Cttz = "cttz": "T:int(T, #i1)",
@@ -182,6 +185,7 @@ intrinsics! {
     ReadRegister = "read_register": "int(metadata)",
     ReadVolatileRegister = "read_volatile_register": "int(metadata)",
     WriteRegister = "write_register": "void(metadata, int)",
+    WriteVolatileRegister = "write_volatile_register": "void(metadata, int)",
     ReadCycleCounter = "readcyclecounter": "i64()",
     InitTrampoline = "init.trampoline": "void(ptr, ptr, ptr)",
     AdjustTrampoline = "adjust.trampoline": "ptr(ptr)",
@@ -244,6 +248,7 @@ intrinsics! {
     CoroDone = "coro.done": "i1(ptr0)",
     CoroPromise = "coro.promise": "ptr0(ptr0, i32, i1)",
     CoroNoop = "coro.noop": "ptr0()",
+    CoroDead = "coro.dead": "void(ptr0)",
     CoroIsInRamp = "coro.is_in_ramp": "i1()",
     CoroSubFnAddr = "coro.subfn.addr": "ptr0(ptr0, i8)",
     CoroAwaitSuspendVoid = "coro.await.suspend.void": "void(ptr0, ptr0, ptr0)",
@@ -278,7 +283,7 @@ impl Intrinsic {
 
 fn spells_type(suffix: &str) -> bool {
     let numbered = |prefix| suffix.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
-    ["i", "f", "bf", "ppcf", "p", "v", "a", ""].into_iter().any(numbered)
+    ["i", "b", "f", "bf", "ppcf", "p", "v", "a", ""].into_iter().any(numbered)
         || suffix.starts_with("sl_")
         || matches!(suffix, "void" | "isVoid")
 }

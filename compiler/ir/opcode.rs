@@ -308,12 +308,15 @@ keyword_enum! {
         USubSat = b"usub_sat",
         FMaximum = b"fmaximum",
         FMinimum = b"fminimum",
+        FMaximumNum = b"fmaximumnum",
+        FMinimumNum = b"fminimumnum",
     }
 }
 
 impl RmwOp {
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::FAdd | Self::FSub | Self::FMax | Self::FMin | Self::FMaximum | Self::FMinimum)
+        use RmwOp::*;
+        matches!(self, FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum)
     }
 }
 

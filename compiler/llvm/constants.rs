@@ -21,7 +21,10 @@ pub struct Constants<'a> {
 
 impl Constants<'_> {
     /// Checks a constant expression, and folds it if it is a global's address plus an offset.
-    pub fn expression(&mut self, operation: Operation) -> Result<Value> {
+    pub fn expression(&mut self, mut operation: Operation) -> Result<Value> {
+        if let &[source] = operation.operands {
+            operation.opcode = cast_between(operation.opcode, self.values.ty(source), operation.ty);
+        }
         let Operation { opcode, operands, immediate, .. } = operation;
         if !(opcode.is_cast() || opcode.is_binary() || opcode == Opcode::GetElementPtr) {
             return Err(unsupported(format_args!("`{opcode}` as a constant expression")));
@@ -74,6 +77,17 @@ pub fn global_address(module: &Module, id: GlobalId, values: &mut Values) -> Res
         return Err(Error::new("an intrinsic has no address; it can only be called"));
     }
     Ok(values.global(global.pointer_type(), id, 0))
+}
+
+/// Byte types are read as integers, so a `bitcast` between one and a pointer becomes a conversion.
+#[inline]
+pub fn cast_between(opcode: Opcode, from: Type, to: Type) -> Opcode {
+    match (from.scalar(), to.scalar()) {
+        _ if opcode != Opcode::Bitcast => opcode,
+        (Type::I64, to) if to.is_ptr() => Opcode::IntToPtr,
+        (from, Type::I64) if from.is_ptr() => Opcode::PtrToInt,
+        _ => opcode,
+    }
 }
 
 /// The size of an element, if arrays of it are kept as bytes.

@@ -45,3 +45,7 @@ fn typed_pointers() -> Error {
 fn utf8(bytes: &[u8]) -> Result<&str> {
     str::from_utf8(bytes).map_err(|_| Error::new("the name or string is not valid UTF-8"))
 }
+
+fn elementwise_atomics() -> Error {
+    unsupported("`atomicrmw elementwise`")
+}

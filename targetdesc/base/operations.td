@@ -152,6 +152,8 @@ def ctz_nonzero : Op<1>;
 def popcount : Op<1>;
 def bswap : Op<1>;
 def bitreverse : Op<1>;
+def deposit_bits : Op<2>;   // (value, mask): spreads the value's low bits over the bits that are set in the mask.
+def extract_bits : Op<2>;   // (value, mask): the other way round.
 
 def sext8 : Op<1>;          // From the low bits of a value of the result's type.
 def sext16 : Op<1>;

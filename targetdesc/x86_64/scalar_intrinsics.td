@@ -6,6 +6,8 @@ foreach s = ValueSizes in {
   let Needs = [BMI2] in {
     def PDEP#s.Width : Inst<(outs s.Regs:$r), inputs, "pdep"#operands, Vex<0xF2, s.RexW, 0x0F38F5>.Body>;
     def PEXT#s.Width : Inst<(outs s.Regs:$r), inputs, "pext"#operands, Vex<0xF3, s.RexW, 0x0F38F5>.Body>;
+    def : Pat<(s.Ty (deposit_bits $a, $mask)), (Of<"PDEP", s>.I $a, $mask)>;
+    def : Pat<(s.Ty (extract_bits $a, $mask)), (Of<"PEXT", s>.I $a, $mask)>;
   }
   let WritesFlags = true in {
     let Needs = [BMI] in

@@ -65,6 +65,17 @@ fn bitcode_gives_the_same_nodes_as_text() {
 }
 
 #[test]
+fn version_23_reads_as_its_own_tools_take_it() {
+    let tools = format!("{}/../bin", Command::new("rustc").args(["--print", "target-libdir"]).succeed().trim());
+    for source in SAMPLES.into_iter().chain(["version23.ll"]).map(sample) {
+        let bitcode = filter(&format!("{tools}/llvm-as"), &source);
+        assert_eq!(reprint(filter(&format!("{tools}/llvm-dis"), &bitcode)).unwrap(), reprint(bitcode).unwrap());
+    }
+    let (source, assemble) = (sample("version23.ll"), format!("{tools}/llvm-as"));
+    assert_eq!(reprint(filter(&assemble, &source)).unwrap(), reprint(source).unwrap());
+}
+
+#[test]
 fn what_clang_writes_is_read_in_both_formats() {
     for options in ["-O0 -g", "-O2 -g -fno-discard-value-names", "-O2 -flto=thin"] {
         let bitcode = filter(&format!("clang++-22 -c -emit-llvm {options} -x c++"), sample("program.cpp"));

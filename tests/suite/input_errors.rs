@@ -25,7 +25,10 @@ fn mistakes_in_a_module() {
         ("too large", "@a = global §[2305843009213693952 x i64] zeroinitializer"),
         ("too large", "§@a = constant [4294967296 x i8] zeroinitializer"),
         ("don't match the type [2 x i8]", "@a = global [2 x i8] §[i8 1]"),
-        ("a value of the type float", "@a = global float §0.1"),
+        ("a value of the type float", "@a = global float §0x3FB999999999999A"),
+        ("a value of the type float", "@a = global float §1.0e60"),
+        ("a value of the type float", "@a = global float §1.0e-60"),
+        ("a value of the type float", "@a = global float §f0x3"),
         ("from 1 to 65536 bits", "@a = external global §i65537"),
         ("<65536 x i2047>", "@a = external global §<65536 x i2047>"),
         ("power of two", "@a = global i8 0, align §3"),
@@ -49,6 +52,7 @@ fn what_is_not_supported_is_named() {
         ("`inalloca`", "declare void @f(ptr §inalloca(i8))"),
         ("`!kcfi_type`", "declare §!kcfi_type !0 void @f()"),
         ("\"funclet\"", "define void @f() { §call void @f() [ \"funclet\"() ]\n ret void }"),
+        ("elementwise", "define void @f() { §atomicrmw elementwise add ptr null, <2 x i8> undef seq_cst\n ret void }"),
         ("Windows exception", "define void @f() { §cleanupret from none unwind to caller }"),
     ];
     assert_refused(&cases, str::to_owned);

@@ -18,6 +18,7 @@ mod operations;
 mod output_files;
 mod passes;
 mod runtime;
+mod rustc;
 mod selection;
 mod structure;
 mod support;

@@ -32,6 +32,8 @@ const NO_CFI: u64 = 29;
 const INLINE_ASM: u64 = 30;
 const INRANGE_GEP: u64 = 31;
 const GEP: u64 = 32;
+const BYTE: u64 = 35;
+const WIDE_BYTE: u64 = 36;
 
 pub enum Constant {
     Zero,
@@ -99,7 +101,7 @@ fn decode(code: u64, mut fields: Fields, ty: Type, table: &[Type], types: &Types
         NULL => Constant::Zero,
         UNDEF => Constant::Undef,
         POISON => Constant::Poison,
-        INTEGER | WIDE_INTEGER if ty.scalar().is_int() => {
+        INTEGER | WIDE_INTEGER | BYTE | WIDE_BYTE if ty.scalar().is_int() => {
             Constant::Number(fields.0.iter().map(|&word| signed(word) as u64).collect())
         }
         FLOAT if ty.scalar() == Type::X86_FP80 => {
@@ -107,7 +109,7 @@ fn decode(code: u64, mut fields: Fields, ty: Type, table: &[Type], types: &Types
             Constant::Number([high << 16 | low & 0xffff, high >> 48].into())
         }
         FLOAT if ty.scalar().is_float() => Constant::Number(fields.0.into()),
-        INTEGER | WIDE_INTEGER | FLOAT => return Err(mismatch()),
+        INTEGER | WIDE_INTEGER | BYTE | WIDE_BYTE | FLOAT => return Err(mismatch()),
         STRING | C_STRING | DATA => Constant::Data(data(types, ty, fields, code == C_STRING).ok_or_else(mismatch)?),
         AGGREGATE => Constant::Compound(Opcode::Aggregate, 0, fields.0.into()),
         BINARY => {

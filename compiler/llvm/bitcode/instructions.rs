@@ -6,9 +6,9 @@ use super::malformed;
 use crate::error::Result;
 use crate::ir::{Block, CallInfo, Convention, Flags, MemoryAccess, Opcode, Ordering, RmwOp, TailKind, Type};
 use crate::llvm::body::Inst;
-use crate::llvm::constants::address_space;
+use crate::llvm::constants::{address_space, cast_between};
 use crate::llvm::metadata::is_note;
-use crate::llvm::unsupported;
+use crate::llvm::{elementwise_atomics, unsupported};
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
@@ -84,8 +84,8 @@ impl BodyDecoder<'_> {
                 Inst { immediate, ..flagged(if is_float { Opcode::FCmp } else { Opcode::ICmp }, fields.optional()) }
             }
             CAST => {
-                let ty = self.operand(fields).and_then(|_| self.ty(fields))?;
-                Inst { ty, ..flagged(cast_opcode(fields.required()?)?, fields.optional()) }
+                let (from, ty) = (self.operand(fields)?, self.ty(fields)?);
+                Inst { ty, ..flagged(cast_between(cast_opcode(fields.required()?)?, from, ty), fields.optional()) }
             }
             _ => self.rare_instruction(code, fields)?,
         }))
@@ -266,11 +266,15 @@ impl BodyDecoder<'_> {
     }
 
     fn atomic(&mut self, code: u64, fields: &mut Fields) -> Result<Inst> {
+        const ELEMENTWISE: u64 = 1 << 5;
         let mut access = MemoryAccess::default();
         let opcode = match code {
             CMPXCHG => self.operand(fields).and_then(|_| self.operand_pair(fields)).map(|_| Opcode::CmpXchg)?,
             ATOMIC_RMW => {
                 self.operand(fields).and_then(|_| self.operand(fields))?;
+                if fields.0.first().is_some_and(|operation| operation & ELEMENTWISE != 0) {
+                    return Err(elementwise_atomics());
+                }
                 access.operation = fields.entry(RmwOp::ALL)?;
                 Opcode::AtomicRmw
             }

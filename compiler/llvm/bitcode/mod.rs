@@ -1,4 +1,4 @@
-//! The reader of LLVM bitcode, versions 15 to 22.
+//! The reader of LLVM bitcode, versions 15 to 23.
 //!
 //! The module's tables are decoded at once; the blocks of functions and of metadata are only located. Constants stay in
 //! their decoded form until they are used, so that the IR is the same, node for node, as that of the equivalent text.
@@ -213,7 +213,7 @@ fn settings(outline: &Outline) -> Result<Module> {
     let mut module = Module::default();
     module.types = Types::new(DataLayout::parse(&text(DATA_LAYOUT)?.unwrap_or_default())?);
     module.triple = text(TRIPLE)?;
-    module.asm = text(ASM)?.unwrap_or_default();
+    module.asm = outline.records(ASM).map(Fields::text).collect::<Result<_>>()?;
     module.source_filename = field(SOURCE_FILENAME).map(|name| String::from_utf8_lossy(&name.bytes()).into());
     Ok(module)
 }

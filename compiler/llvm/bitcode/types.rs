@@ -33,6 +33,7 @@ const BFLOAT: u64 = 23;
 const AMX: u64 = 24;
 const POINTER: u64 = 25;
 const TARGET: u64 = 26;
+const BYTE: u64 = 27;
 
 pub fn read(outline: &Outline, info: &BlockInfo, types: &Types) -> Result<Vec<Type>> {
     let (mut table, mut name) = (Vec::new(), None);
@@ -71,7 +72,7 @@ fn unnamed_type(types: &Types, table: &[Type], code: u64, mut fields: Fields) ->
         X86_FP80 => Type::X86_FP80,
         FP128 => Type::FP128,
         PPC_FP128 => Type::PPC_FP128,
-        INTEGER => int_type(first)?,
+        INTEGER | BYTE => int_type(first)?,
         POINTER => Type::ptr(address_space(first)?),
         ARRAY => types.array(fields.entry(table)?, first)?,
         VECTOR if fields.0.get(1).is_some_and(|&scalable| scalable != 0) => {

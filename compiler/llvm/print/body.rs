@@ -175,11 +175,13 @@ impl Printer<'_> {
     }
 
     fn argument(&self, call: Value, index: usize) -> String {
-        use Intrinsic::{ReadRegister, ReadVolatileRegister, WriteRegister};
+        use Intrinsic::{ReadRegister, ReadVolatileRegister, WriteRegister, WriteVolatileRegister};
         let arg = self.func.call_args(call)[index];
         let attrs = param_attrs(self.module, self.func.call_arg_attrs(call).get(index).copied().unwrap_or_default());
-        let names_register =
-            matches!(self.func.intrinsic(call), Some(ReadRegister | ReadVolatileRegister | WriteRegister));
+        let names_register = matches!(
+            self.func.intrinsic(call),
+            Some(ReadRegister | ReadVolatileRegister | WriteRegister | WriteVolatileRegister)
+        );
         if names_register && index == 0 {
             return format!("metadata !{{{}}}", self.operands.bare(arg));
         }

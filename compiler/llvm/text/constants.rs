@@ -60,7 +60,9 @@ impl<'a> Parser<'a> {
         let value = match (self.peek(), word) {
             (b'@', _) => return self.global_address(arena),
             (b'[' | b'{' | b'<', _) if is_value_type => return self.aggregate(arena, ty),
-            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's', b'0', b'x', ..]) => return self.long_number(arena, ty),
+            (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'u' | b's' | b'f', b'0', b'x', ..]) => {
+                return self.long_number(arena, ty);
+            }
             (_, b"null") if ty.is_ptr() => arena.values.zero(ty),
             (_, b"true" | b"false") => arena.values.int(Type::I1, (word == b"true").into()),
             (_, b"none") => arena.values.zero(Type::TOKEN),
@@ -79,7 +81,12 @@ impl<'a> Parser<'a> {
 
     fn long_number(&mut self, arena: &mut Constants, ty: Type) -> Result<Value> {
         let is_numeral = |&byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+');
-        let word = &self.rest()[..self.rest().iter().take_while(|byte| is_numeral(byte)).count()];
+        let rest = self.rest();
+        let mut word = &rest[..rest.iter().take_while(|byte| is_numeral(byte)).count()];
+        // The payload of a NaN follows in brackets.
+        if word.ends_with(b"nan") && self.byte(word.len()) == b'(' {
+            word = &rest[..memchr::memchr(b')', rest).map_or(word.len(), |close| close + 1)];
+        }
         let words = if ty.is_int() { numbers::integer(word, ty.bits()) } else { numbers::float(word, ty) };
         let words = words.ok_or_else(|| self.not_a_value(ty))?;
         self.advance(word.len());

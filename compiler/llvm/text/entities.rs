@@ -66,9 +66,17 @@ impl<'a> Reader<'a> {
     fn setting(&mut self, lexer: &mut Lexer) -> Result<()> {
         if lexer.eat_word("module") {
             lexer.expect_word("asm")?;
-            self.module.asm += &lexer.text_string()?;
-            self.module.asm.push('\n');
-            return Ok(());
+            // Assembly may use any described instruction, whatever processor its properties name.
+            if lexer.peek() == b'(' {
+                lexer.skip_group()?;
+            }
+            loop {
+                self.module.asm += &lexer.text_string()?;
+                self.module.asm.push('\n');
+                if lexer.peek() != b'"' {
+                    return Ok(());
+                }
+            }
         }
         lexer.eat_word("target");
         let name = lexer.bare_name()?;
@@ -354,6 +362,8 @@ impl Parser<'_> {
                 global.prologue = Some(self.typed_constant(arena)?);
             } else if self.eat_word("personality") {
                 global.personality = Some(self.typed_constant(arena)?);
+            } else if self.eat_word("prefalign") {
+                self.alignment()?;
             } else if !self.global_option(global)? {
                 return Ok(names);
             }

@@ -5,7 +5,8 @@ use crate::error::{Error, Result, Span};
 use crate::ir::{Align, Flags, FloatPredicate, IntPredicate, MemoryAccess, Opcode, Ordering, RmwOp};
 use crate::ir::{TailKind, Type};
 use crate::llvm::body::Inst;
-use crate::llvm::unsupported;
+use crate::llvm::constants::cast_between;
+use crate::llvm::{elementwise_atomics, unsupported};
 
 impl BodyParser<'_> {
     /// Pushes the operands of the instruction that is here, and gives the rest of it, unless it is dropped.
@@ -116,9 +117,10 @@ impl BodyParser<'_> {
             }
             opcode if opcode.is_binary() => self.operand_pair(),
             opcode if opcode.is_cast() || opcode == Opcode::VaArg => {
-                self.operand()?;
+                let from = self.operand()?;
                 if opcode == Opcode::VaArg { self.parser.expect(b',') } else { self.parser.expect_word("to") }?;
                 inst.ty = self.parser.ty()?;
+                inst.opcode = cast_between(opcode, from, inst.ty);
                 Ok(())
             }
             Opcode::Jump => Err(Error::new("expected an instruction, found `jump`")),
@@ -263,6 +265,7 @@ impl BodyParser<'_> {
                 self.body.buffers.operands.swap(0, 1);
                 Ok(ty)
             }
+            Opcode::AtomicRmw if self.parser.at_word("elementwise") => Err(elementwise_atomics()),
             Opcode::AtomicRmw => {
                 let operation = self.parser.keyword(RmwOp::from_keyword);
                 access.operation = operation.ok_or_else(|| self.parser.expected("an atomic operation"))?;

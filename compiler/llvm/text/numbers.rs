@@ -1,12 +1,18 @@
 //! Turns the spellings of wide integers and of floats into bits.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use std::str::FromStr;
+
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ppc::DoubleDouble;
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 use smallvec::SmallVec;
 
 use crate::ir::Type;
 
 pub type Words = SmallVec<u64, 2>;
+
+/// Enough to spell any double exactly. Rounding takes time quadratic in the length.
+const LONGEST_FLOAT: usize = 1200;
 
 /// The low `bits` bits of a decimal integer, or of a hexadecimal one after `u0x` or `s0x`.
 pub fn integer(word: &[u8], bits: u32) -> Option<Words> {
@@ -41,13 +47,56 @@ pub fn integer(word: &[u8], bits: u32) -> Option<Words> {
     (!digits.is_empty()).then_some(words)
 }
 
-/// The bits of a float of type `ty`, if the spelling gives one exactly.
+/// The bits of a float of type `ty`. Decimals are rounded to it, but may not overflow or vanish.
 pub fn float(word: &[u8], ty: Type) -> Option<Words> {
-    let word = str::from_utf8(word).ok()?;
-    let hex = |digits: &str| u64::from_str_radix(digits, 16).ok();
-    let Some(digits) = word.strip_prefix("0x") else {
-        return narrow(word.parse::<f64>().ok().filter(|_| word.contains('.'))?.to_bits(), ty);
+    let word = str::from_utf8(word).ok().filter(|word| word.len() <= LONGEST_FLOAT)?;
+    if let Some(digits) = word.strip_prefix("0x").filter(|digits| !digits.contains('.')) {
+        return bits_before_llvm23(digits, ty);
+    }
+    let bits = match (word.strip_prefix("f0x"), ty) {
+        (Some(digits), _) if ty.is_float() && 4 * digits.len() == ty.bits() as usize => {
+            u128::from_str_radix(digits, 16).ok()
+        }
+        (Some(_), _) => None,
+        // The standard library is many times as fast with these two.
+        (_, Type::DOUBLE) if let Some(number) = usual_decimal(word, f64::is_normal) => Some(number.to_bits().into()),
+        (_, Type::FLOAT) if let Some(number) = usual_decimal(word, f32::is_normal) => Some(number.to_bits().into()),
+        (_, Type::DOUBLE) => rounded::<Double>(word),
+        (_, Type::FLOAT) => rounded::<Single>(word),
+        (_, Type::HALF) => rounded::<Half>(word),
+        (_, Type::BFLOAT) => rounded::<BFloat>(word),
+        (_, Type::X86_FP80) => rounded::<X87DoubleExtended>(word),
+        (_, Type::FP128) => rounded::<Quad>(word),
+        (_, Type::PPC_FP128) => rounded::<DoubleDouble>(word),
+        _ => None,
+    }?;
+    Some([bits as u64, (bits >> 64) as u64].into())
+}
+
+fn usual_decimal<F: FromStr + Copy>(word: &str, is_normal: fn(F) -> bool) -> Option<F> {
+    word.parse().ok().filter(|&number| is_normal(number) && word.contains('.'))
+}
+
+/// A number with a point, in base 10 or 16, or a signed `inf`, `qnan`, `nan(0x...)` or `snan(0x...)`.
+fn rounded<F: Float>(word: &str) -> Option<u128> {
+    let payload = |name, kind| u128::from_str_radix(str::strip_prefix(name, kind)?.strip_suffix(')')?, 16).ok();
+    let magnitude = match word.strip_prefix(['+', '-']) {
+        Some("inf") => F::INFINITY,
+        Some("qnan") => F::NAN,
+        Some(name) if let Some(payload) = payload(name, "nan(0x") => F::qnan(Some(payload)),
+        Some(name) if let Some(payload) = payload(name, "snan(0x") => F::snan(Some(payload)),
+        _ if word.contains('.') => {
+            let StatusAnd { status, value } = F::from_str_r(word, Round::NearestTiesToEven).ok()?;
+            let is_lost = status.contains(Status::INEXACT) && !value.is_finite_non_zero();
+            return (!is_lost).then(|| value.to_bits());
+        }
+        _ => return None,
     };
+    Some(if word.starts_with('-') { -magnitude } else { magnitude }.to_bits())
+}
+
+fn bits_before_llvm23(digits: &str, ty: Type) -> Option<Words> {
+    let hex = |digits: &str| u64::from_str_radix(digits, 16).ok();
     match (digits.split_at_checked(1)?, ty) {
         (("H", digits), Type::HALF) | (("R", digits), Type::BFLOAT) => Some([hex(digits)?].into()),
         (("K", digits), Type::X86_FP80) => {
@@ -60,7 +109,7 @@ pub fn float(word: &[u8], ty: Type) -> Option<Words> {
     }
 }
 
-/// Text spells the narrower floats as doubles.
+/// These digits spell the narrower floats as doubles.
 fn narrow(double: u64, ty: Type) -> Option<Words> {
     let bits = match ty {
         Type::DOUBLE => double,

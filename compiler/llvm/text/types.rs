@@ -38,7 +38,7 @@ impl Parser<'_> {
     }
 
     fn keyword_type(&mut self) -> Result<Type> {
-        if let Some((bits, len)) = self.short_number(1).filter(|_| self.peek() == b'i') {
+        if let Some((bits, len)) = self.short_number(1).filter(|_| matches!(self.peek(), b'i' | b'b')) {
             self.advance(len);
             return int_type(bits);
         }

@@ -199,6 +199,8 @@ impl Legaliser<'_> {
             RmwOp::FMin => Intrinsic::MinNum,
             RmwOp::FMaximum => Intrinsic::Maximum,
             RmwOp::FMinimum => Intrinsic::Minimum,
+            RmwOp::FMaximumNum => Intrinsic::MaximumNum,
+            RmwOp::FMinimumNum => Intrinsic::MinimumNum,
         };
         self.pure_intrinsic(intrinsic, ty, ty, &[old, operand]).unwrap_or_else(|| [].into())
     }

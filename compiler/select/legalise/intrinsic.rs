@@ -19,7 +19,9 @@ impl Legaliser<'_> {
         let number = |index: usize| func.as_uint(args[index]).unwrap_or(0);
         match intrinsic {
             LifetimeStart | LifetimeEnd | InvariantEnd | Assume | DoNothing | SideEffect | NoAliasScopeDecl
-            | VarAnnotation | Debug | VaEnd | InvariantStart | IsConstant | DynamicAreaOffset => self.zero_parts(ty),
+            | CoroDead | VarAnnotation | Debug | VaEnd | InvariantStart | IsConstant | DynamicAreaOffset => {
+                self.zero_parts(ty)
+            }
             Expect
             | ExpectWithProbability
             | LaunderInvariantGroup
@@ -84,7 +86,7 @@ impl Legaliser<'_> {
             StackMap => self.lower_stack_map(call),
             Trap | UbsanTrap => drop(self.required(Op::Trap, Ty::Void, &[])),
             DebugTrap => drop(self.required(Op::DebugTrap, Ty::Void, &[])),
-            WriteRegister => self.write_register(call),
+            WriteRegister | WriteVolatileRegister => self.write_register(call),
             EhUnwindInit => self.save_all_registers(call),
             FakeUse => self.keep_alive(args),
             Prefetch | StackRestore | VaStart | VaCopy | ClearCache => {

@@ -6,6 +6,7 @@
 
 mod assembly;
 mod atomic;
+mod bit_loops;
 mod blocks;
 mod branch;
 mod call;
