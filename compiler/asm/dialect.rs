@@ -1,7 +1,7 @@
 //! Translates statements of a target's second dialect to its first.
 
 use super::text::{first_word, split_operands, strip_prefix_of_any_case};
-use super::{Insert, Reader, register_named};
+use super::{Insert, Reader, register_spelled};
 use crate::target::AsmDialect;
 
 impl Reader<'_> {
@@ -35,7 +35,7 @@ impl Reader<'_> {
         if let Some((Insert::Register { .. }, _)) = self.insert_of(text.chars().next()?) {
             return Some(text.to_owned());
         }
-        register_named(self.target, text, false).map(|_| format!("{}{text}", dialect.register_prefix))
+        register_spelled(self.target, text, false).map(|_| format!("{}{text}", dialect.register_prefix))
     }
 
     fn plain_operand(&self, dialect: &AsmDialect, text: &str) -> String {

@@ -225,7 +225,7 @@ pub fn global_named(module: &Module, name: &str) -> GlobalId {
 }
 
 /// The register that has this spelling, with or without its punctuation. A clobber may name more of them.
-pub fn register_named(target: &Target, name: &str, is_clobber: bool) -> Option<PReg> {
+pub fn register_spelled(target: &Target, name: &str, is_clobber: bool) -> Option<PReg> {
     let bare = |name| str::trim_start_matches(name, |character: char| character.is_ascii_punctuation());
     let is_named = |views: &[&'static str]| views.iter().any(|view| bare(view).eq_ignore_ascii_case(bare(name)));
     let is_number = name.starts_with(|character: char| character.is_ascii_digit());

@@ -3,7 +3,7 @@
 use gimli::constants as dwarf;
 use gimli::leb128::write::Leb128;
 
-use super::{Reader, Step, register_named};
+use super::{Reader, Step, register_spelled};
 
 /// Registers have DWARF's numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,8 @@ impl Reader<'_> {
     }
 
     fn dwarf_register(&self, text: &str) -> Option<u64> {
-        let named = register_named(self.target, text, false).map(|register| self.target.dwarf_number(register).into());
+        let named =
+            register_spelled(self.target, text, false).map(|register| self.target.dwarf_number(register).into());
         named.or_else(|| self.number(text)?.try_into().ok())
     }
 }

@@ -12,8 +12,8 @@ use crate::target::{
 pub struct Capabilities {
     pub target: &'static Target,
     pub features: Features,
-    /// By operation and [`deciding_type`], found when they are first needed.
-    candidates: Vec<[OnceCell<Box<[Candidate]>>; Ty::ALL.len()]>,
+    /// By operation, [`deciding_type`], and whether the second of two operands is a constant.
+    candidates: Vec<[[LazyCandidates; 2]; Ty::ALL.len()]>,
     /// By operation and result type, the types that the first register operand may have.
     legal: Vec<[u16; Ty::ALL.len()]>,
     storages: [Option<&'static Storage>; Ty::ALL.len()],
@@ -26,11 +26,18 @@ pub struct Capabilities {
     pub sign_extension: Option<Opcode>,
 }
 
+type LazyCandidates = OnceCell<Box<[Candidate]>>;
+
+// An *outline* has a byte for the operation of each operand, and then those that follow.
+/// The operation of the first operand of each of the first three.
+const INNER_OPS: usize = 4;
+/// The low bits of the first operand, which is often a condition.
+const FIRST_CONSTANT: usize = 7;
+
 /// A pattern, arranged so that two comparisons test the operations and the types of all of the root's operands.
 pub struct Candidate {
-    /// A byte for each operand.
-    op_mask: u32,
-    ops: u32,
+    outline: u64,
+    outline_mask: u64,
     /// A [`TypeSet`] for each operand.
     refused_types: u64,
     root_types: TypeSet,
@@ -45,7 +52,8 @@ impl Candidate {
     fn new(op: Op, pattern: &'static Pattern) -> Candidate {
         let (bindings, subtrees) = ([MAX_BINDINGS as u8; 4], SmallVec::new());
         let &[Match::Node(_, root_types), ref steps @ ..] = pattern.from else { unreachable!("a root is a node") };
-        let mut this = Candidate { op_mask: 0, ops: 0, refused_types: 0, root_types, bindings, subtrees, pattern };
+        let mut this =
+            Candidate { outline: 0, outline_mask: 0, refused_types: 0, root_types, bindings, subtrees, pattern };
         let mut steps = steps;
         if op == Op::Constant {
             this.subtrees.push((4, steps));
@@ -58,14 +66,21 @@ impl Candidate {
     }
 
     fn add_operand(&mut self, position: usize, steps: &'static [Match]) {
-        let (op, types) = match steps[0] {
-            Match::Node(op, types) => (Some(op), types),
-            Match::Immediate(..) | Match::Constant(_) => (Some(Op::Constant), TypeSet::ANY),
-            Match::Value(_, types) => (None, types),
-            _ => (None, TypeSet::ANY),
-        };
-        self.op_mask |= op.map_or(0, |_| 0xff) << (8 * position);
-        self.ops |= op.map_or(0, |op| op as u32) << (8 * position);
+        let types = if let Match::Node(_, types) | Match::Value(_, types) = steps[0] { types } else { TypeSet::ANY };
+        if let Some(op) = wanted_op(steps[0]) {
+            self.require(position, op as u8);
+        }
+        match *steps {
+            [Match::Constant(value), ..] if position == 0 => self.require(FIRST_CONSTANT, value as u8),
+            [Match::Node(op, _), inner, ..]
+                if op.arity() > 0
+                    && INNER_OPS + position < FIRST_CONSTANT
+                    && let Some(inner) = wanted_op(inner) =>
+            {
+                self.require(INNER_OPS + position, inner as u8)
+            }
+            _ => {}
+        }
         self.refused_types |= u64::from(!types.0) << (16 * position);
         match steps[0] {
             Match::Value(binding, _) | Match::Address(binding, _) => self.bindings[position] = binding,
@@ -73,9 +88,21 @@ impl Candidate {
         }
     }
 
-    #[inline]
-    pub fn looks_into_second_operand(&self) -> bool {
-        self.op_mask & 0xff00 != 0
+    fn require(&mut self, index: usize, byte: u8) {
+        self.outline |= u64::from(byte) << (8 * index);
+        self.outline_mask |= 0xff << (8 * index);
+    }
+
+    fn second_op(&self) -> Option<u8> {
+        (self.outline_mask.to_le_bytes()[1] != 0).then(|| self.outline.to_le_bytes()[1])
+    }
+}
+
+fn wanted_op(step: Match) -> Option<Op> {
+    match step {
+        Match::Node(op, _) => Some(op),
+        Match::Immediate(..) | Match::Constant(_) => Some(Op::Constant),
+        _ => None,
     }
 }
 
@@ -156,28 +183,36 @@ impl Capabilities {
     /// The patterns that suit a node and the operations and types of its operands, best first.
     #[inline(always)]
     pub fn candidates<'a>(&'a self, graph: &Graph, node: &Node) -> impl Iterator<Item = &'a Candidate> + use<'a> {
-        let (mut ops, mut types) = (0, 0);
-        for (position, &id) in node.args.iter().enumerate() {
-            ops |= (graph[id].op as u32) << (8 * position);
-            types |= 1u64 << (16 * position + graph[id].ty as usize);
+        let operands = node.args.map(|id| &graph[id]);
+        let (mut outline, mut types) = (operands[0].bits << (8 * FIRST_CONSTANT), 0);
+        for (position, operand) in operands.iter().enumerate() {
+            outline |= (operand.op as u64) << (8 * position);
+            types |= 1u64 << (16 * position + operand.ty as usize);
+            if INNER_OPS + position < FIRST_CONSTANT {
+                outline |= (graph[operand.args[0]].op as u64) << (8 * (INNER_OPS + position));
+            }
         }
         let (op, ty, own) = (node.op, deciding_type(graph, node), node.ty);
-        let all = self.candidates[op as usize][ty as usize].get_or_init(|| self.find_candidates(op, ty));
-        all.iter().filter(move |it| {
-            ops & it.op_mask == it.ops && (types & it.refused_types == 0) & it.root_types.contains(own)
+        let has_constant = (op.arity() == 2) & (operands[1].op == Op::Constant);
+        let all = &self.candidates[op as usize][ty as usize][usize::from(has_constant)];
+        all.get_or_init(|| self.find_candidates(op, ty, has_constant)).iter().filter(move |it| {
+            outline & it.outline_mask == it.outline && (types & it.refused_types == 0) & it.root_types.contains(own)
         })
     }
 
+    /// A pattern that takes its constant as an immediate beats a larger one that needs it in a register.
     #[cold]
-    fn find_candidates(&self, op: Op, ty: Ty) -> Box<[Candidate]> {
+    fn find_candidates(&self, op: Op, ty: Ty, has_constant: bool) -> Box<[Candidate]> {
         let is_usable = |pattern: &&Pattern| self.features.includes(pattern.needs) && allows_deciding_type(pattern, ty);
-        self.target
-            .selection
-            .rooted_at(op)
-            .iter()
-            .filter(is_usable)
-            .map(|pattern| Candidate::new(op, pattern))
-            .collect()
+        let usable = self.target.selection.rooted_at(op).iter().filter(is_usable);
+        let mut found: Vec<_> = usable.map(|pattern| Candidate::new(op, pattern)).collect();
+        if op.arity() == 2 {
+            found.retain(|it| it.second_op().is_none_or(|second| (second == Op::Constant as u8) == has_constant));
+        }
+        if has_constant {
+            found.sort_by_key(|it| it.second_op().is_none());
+        }
+        found.into()
     }
 }
 

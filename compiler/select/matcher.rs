@@ -22,26 +22,11 @@ impl<'a, F: Fn(Id) -> bool> Matcher<'a, F> {
         Matcher { target, graph, may_absorb, steps: [].iter(), bindings: [Id::NONE; MAX_BINDINGS + 1] }
     }
 
-    /// The best of the target's patterns for `root`. One that takes its constant as an immediate beats a larger one
-    /// that needs it in a register.
+    /// The best of the target's patterns for `root`.
     #[inline]
     pub fn best(&mut self, capabilities: &Capabilities, root: Id) -> Option<&'static Pattern> {
-        let node = &self.graph[root];
-        let has_constant = node.op.arity() == 2 && self.graph[node.args[1]].op == Op::Constant;
-        let mut fallback = None;
-        for candidate in capabilities.candidates(self.graph, node) {
-            let (pattern, wants_constant) = (candidate.pattern, candidate.looks_into_second_operand());
-            if has_constant && !wants_constant && fallback.is_some() || !self.completes(candidate, root) {
-                continue;
-            }
-            if !has_constant || wants_constant {
-                return Some(pattern);
-            }
-            fallback = Some((pattern, self.bindings));
-        }
-        let (pattern, bindings) = fallback?;
-        self.bindings = bindings;
-        Some(pattern)
+        let mut candidates = capabilities.candidates(self.graph, &self.graph[root]);
+        Some(candidates.find(|candidate| self.completes(candidate, root))?.pattern)
     }
 
     /// Makes the tests that are left once a candidate has been found to suit `root`.

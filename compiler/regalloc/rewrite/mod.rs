@@ -223,9 +223,10 @@ impl Rewriter<'_> {
     fn place_settled_operands(&mut self, inst: &Inst, at: Point) -> bool {
         let (places, operands) = (self.allocation.places, self.func.operands_of(inst));
         let whole = |value: VReg| places.values[value].register;
-        let mut is_settled = inst.opcode != Opcode::COPY && inst.opcode != Opcode::UNDEFINED;
-        self.out.operands.extend(operands.iter().map(|&operand| {
-            let Operand::Virtual(value, role, constraint) = operand else { return operand };
+        let first = self.out.operands.len();
+        self.out.operands.extend_from_slice(operands);
+        for operand in &mut self.out.operands[first..] {
+            let Operand::Virtual(value, role, constraint) = *operand else { continue };
             let register = match (constraint, role) {
                 (Constraint::Class(_) | Constraint::Anywhere, _) => whole(value),
                 (Constraint::Fixed(register), Role::Def | Role::EarlyDef) => Some(register),
@@ -238,10 +239,10 @@ impl Rewriter<'_> {
                     _ => None,
                 },
             };
-            is_settled &= register.is_some();
-            register.map_or(operand, Operand::Reg)
-        }));
-        is_settled
+            let Some(register) = register else { return false };
+            *operand = Operand::Reg(register);
+        }
+        inst.opcode != Opcode::COPY && inst.opcode != Opcode::UNDEFINED
     }
 
     fn unsettled_instruction(&mut self, index: u32, at: Point) {

@@ -1,6 +1,6 @@
 //! Reads the constraints of inline assembly, and picks for each operand one of the places that it allows.
 
-use crate::asm::register_named;
+use crate::asm::register_spelled;
 use crate::error::{Error, Result};
 use crate::ir::{GlobalId, Type, Value};
 use crate::select::legalise::Legaliser;
@@ -77,7 +77,7 @@ impl<'t> Wanted<'t> {
 }
 
 fn braced_register(target: &Target, code: &str, is_clobber: bool) -> Option<PReg> {
-    register_named(target, code.strip_prefix('{')?.strip_suffix('}')?, is_clobber)
+    register_spelled(target, code.strip_prefix('{')?.strip_suffix('}')?, is_clobber)
 }
 
 /// How far down the register stack the one is that a code names.
