@@ -21,6 +21,7 @@ mod safe_stack;
 mod simplify;
 mod sroa;
 mod stack_objects;
+mod switch_order;
 
 pub use calls::declare_intrinsic;
 use cranelift_entity::EntityRef;
@@ -65,6 +66,7 @@ struct Contents {
     roots: bool,
     constant_tests: bool,
     safepoints: bool,
+    long_switches: bool,
 }
 
 impl Contents {
@@ -74,6 +76,7 @@ impl Contents {
             match func.opcode(value) {
                 Opcode::Alloca => contents.allocas = true,
                 Opcode::Branch => contents.constant_tests |= func.opcode(func.operand(value)) == Opcode::Int,
+                Opcode::Switch => contents.long_switches |= switch_order::is_long(func, value),
                 opcode if opcode.is_call() => contents.note_call(module, func, value),
                 _ => {}
             }
@@ -123,6 +126,9 @@ impl Transformer {
         }
         if contents.safepoints {
             gc::lower_safepoints(module, func, flow)?;
+        }
+        if contents.long_switches {
+            switch_order::sort_long_switches(func);
         }
         safe_stack::move_unsafe_objects(module, func);
         stack_objects::arrange_stack_objects(module, func, optimise)?;
