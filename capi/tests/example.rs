@@ -1,6 +1,6 @@
 //! Checks the header, builds the C example against each form of the library, and runs it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const EXPECTED: &str = "16 bytes, 1 value, constant 77
@@ -21,12 +21,21 @@ fn the_header_is_what_cbindgen_makes_of_the_source() {
     bindings.write(mint.new_goldenfile("cairn.h").unwrap());
 }
 
+/// Only Cargo knows where it has put them. Asked as the tests were started, it builds nothing anew.
+fn built_files() -> Vec<PathBuf> {
+    let arguments = ["test", "--workspace", "--no-run", "--message-format=json"];
+    let messages = Command::new(env!("CARGO")).args(arguments).output().unwrap().stdout;
+    let messages = serde_json::Deserializer::from_slice(&messages).into_iter::<serde_json::Value>();
+    let lists = messages.filter_map(|message| serde_json::from_value(message.unwrap()["filenames"].take()).ok());
+    lists.flat_map(|list: Vec<PathBuf>| list).collect()
+}
+
 #[test]
 fn the_example_runs_with_either_library() {
-    // Cargo leaves the libraries beside the test.
-    let libraries = std::env::current_exe().unwrap().parent().unwrap().to_owned();
+    let built = built_files();
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("patch");
     for library in ["libcairn_c.so", "libcairn_c.a"] {
+        let library = built.iter().find(|file| file.ends_with(library)).unwrap();
         let mut compiler = Command::new("cc");
         compiler.current_dir(env!("CARGO_MANIFEST_DIR"));
         compiler.args([
@@ -37,7 +46,7 @@ fn the_example_runs_with_either_library() {
             "-I../runtime/include",
             "examples/patch.c",
         ]);
-        assert!(compiler.arg(libraries.join(library)).args(["-lm", "-o"]).arg(&program).status().unwrap().success());
+        assert!(compiler.arg(library).args(["-lm", "-o"]).arg(&program).status().unwrap().success());
         let output = Command::new(&program).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         assert_eq!(String::from_utf8_lossy(&output.stdout), EXPECTED);

@@ -24,7 +24,9 @@ pub fn for_each_host(test: impl Fn(&Workspace, &dyn Fn()) + Sync) {
         let host = hosts.iter().find(|host| known.lines().any(|line| line == *host)).expect("Rust has the target");
         let library = Command::new(repository("tools/build-runtime")).arg(host).succeed();
         let mut compiler = workspace.gnu("gcc");
-        compiler.args(["-O2", "-Wall", "-Wextra", "-Werror", "-c", "-I"]).arg(repository("runtime/include"));
+        compiler
+            .args(["-O2", "-funwind-tables", "-Wall", "-Wextra", "-Werror", "-c", "-I"])
+            .arg(repository("runtime/include"));
         compiler.arg(repository("tests/runtime/collector.c")).succeed();
         let inputs = ["collector.o", "mutator.o", library.trim(), "-Wl,--wrap=malloc,--gc-sections"];
         test(workspace, &|| workspace.link(inputs, "program"));
