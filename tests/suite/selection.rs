@@ -118,6 +118,24 @@ fn division_by_constants() {
 }
 
 #[test]
+fn a_long_switch_in_no_order() {
+    let (mut random, mut program) = (fastrand::Rng::with_seed(4), Program::default());
+    let mut keys: Vec<i64> = (-750..750).map(|step| step * 7 + random.i64(..7)).collect();
+    random.shuffle(&mut keys);
+    let (mut cases, mut arms, mut incoming) = (String::new(), String::new(), String::new());
+    for (arm, key) in keys.iter().enumerate() {
+        write!(cases, " i64 {key}, label %arm{arm}").unwrap();
+        writeln!(arms, "arm{arm}: br label %join").unwrap();
+        write!(incoming, ", [ {arm}, %arm{arm} ]").unwrap();
+    }
+    let body = format!(
+        "entry: switch i64 %x, label %join [{cases} ]\n{arms}join: %r = phi i64 [ -1, %entry ]{incoming}\nret i64 %r"
+    );
+    program.add(&body, keys.iter().map(|&key| key as u64).zip(0..).chain([(1 << 40, u64::MAX)]));
+    program.check();
+}
+
+#[test]
 fn switches_of_every_density() {
     let (mut random, mut program) = (fastrand::Rng::with_seed(2), Program::default());
     for round in 0..150 {
