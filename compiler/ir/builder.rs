@@ -129,10 +129,10 @@ impl<'a> Builder<'a> {
         self.inst(Opcode::InsertElement, self.func.ty(vector), &[vector, element, lane], 0)
     }
 
-    /// Calls a function or intrinsic with its own signature and convention.
-    pub fn call(&mut self, callee: GlobalId, args: &[Value]) -> Value {
+    /// Calls a global as a function of this signature, whatever the module has declared under its name.
+    pub fn call(&mut self, callee: GlobalId, signature: Type, args: &[Value]) -> Value {
         let global = self.module.global(callee);
-        let (signature, convention, intrinsic) = (global.ty, global.convention, global.intrinsic);
+        let (convention, intrinsic) = (global.convention, global.intrinsic);
         let callee = self.global(callee);
         self.call_with(CallInfo { signature, convention, intrinsic, ..CallInfo::default() }, callee, args)
     }

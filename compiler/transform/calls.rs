@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::edit::ValueList;
 use crate::ir::{
-    Align, Builder, BundleTag, CallInfo, Function, GlobalId, Intrinsic, Module, ParamAttrs, Type, TypeKind, Types,
-    Value,
+    Align, Builder, BundleTag, CallInfo, Function, GlobalId, GlobalKind, Intrinsic, Module, ParamAttrs, Type, TypeKind,
+    Types, Value,
 };
 
 /// Declares the variant of an intrinsic whose name spells these types.
@@ -17,7 +17,14 @@ pub fn declare_intrinsic(module: &Module, intrinsic: Intrinsic, spelled: &[Type]
         name.push('.');
         spell(&module.types, ty, &mut name);
     }
-    module.declare_function(&name, signature)
+    // The module may have something else under that name, and a number at the end of one means nothing.
+    loop {
+        let id = module.declare_function(&name, signature);
+        if (module.global(id).kind, module.global(id).ty) == (GlobalKind::Function, signature) {
+            return id;
+        }
+        name.push_str(".0");
+    }
 }
 
 fn spell(types: &Types, ty: Type, name: &mut String) {
@@ -59,7 +66,7 @@ pub fn call_intrinsic(
     args: &[Value],
 ) -> Value {
     let signature = signature_for(builder.module, builder.func, result, args);
-    builder.call(declare_intrinsic(builder.module, intrinsic, spelled, signature), args)
+    builder.call(declare_intrinsic(builder.module, intrinsic, spelled, signature), signature, args)
 }
 
 /// Copies `size` bytes between places that are the same or don't overlap.

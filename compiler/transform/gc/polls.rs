@@ -33,7 +33,7 @@ pub fn place_polls(module: &Module, func: &mut Function, flow: &mut ControlFlow)
     places.push(start);
     let mut inliner = Inliner::default();
     for place in places {
-        let call = Builder::before(module, func, place).call(poll.id, &[]);
+        let call = Builder::before(module, func, place).call(poll.id, module.global(poll.id).ty, &[]);
         if can_inline(module, func, call, &poll) {
             inliner.inline(module, func, call, &poll);
         }

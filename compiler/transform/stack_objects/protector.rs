@@ -171,9 +171,10 @@ pub fn check_at_exits(module: &Module, func: &mut Function, guard: Value) {
 
 fn add_failure_block(module: &Module, func: &mut Function) -> Block {
     let block = func.add_block();
-    let fail = module.declare_function("__stack_chk_fail", module.types.function(Type::VOID, &[], false));
+    let signature = module.types.function(Type::VOID, &[], false);
+    let fail = module.declare_function("__stack_chk_fail", signature);
     let mut builder = Builder::at_end(module, func, block);
-    builder.call(fail, &[]);
+    builder.call(fail, signature, &[]);
     builder.unreachable();
     block
 }
