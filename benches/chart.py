@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 WIDTH, HEIGHT = 640, 380
-LEFT, RIGHT, TOP, BOTTOM = 64, 600, 24, 324
+LEFT, RIGHT, TOP, BOTTOM = 76, 600, 24, 324
 LABEL_WIDTH = 80
 OWN_COLOUR, OTHER_COLOUR, GRID_COLOUR = "#0b62c4", "#555", "#ddd"
 
