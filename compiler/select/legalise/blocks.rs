@@ -58,7 +58,8 @@ impl Legaliser<'_> {
     pub(super) fn edge_arguments(&mut self, edge: Edge) -> Parts {
         let mut arguments = Parts::new();
         for &argument in self.func.edge_args(edge) {
-            arguments.extend(&self.parts(argument));
+            // An integer may yet become a reference, and the collector must not follow leftovers.
+            arguments.extend(if self.func.is_managed { self.freeze(argument) } else { self.parts(argument) });
         }
         arguments
     }

@@ -230,6 +230,10 @@ impl Legaliser<'_> {
             let own;
             (own, rest) = rest.split_at_mut(self.part_count(leaf.ty));
             for part in own.iter_mut().filter(|_| leaf.ty.is_reference()) {
+                // The collector would follow whatever its register held.
+                if self.graph[*part].op == Op::Undefined {
+                    *part = self.builder.constant_bits(self.builder.ty(*part), 0);
+                }
                 if !self.graph[*part].floats && self.graph[*part].pointer == PointerKind::Untracked {
                     // An older node is an integer to its other users.
                     if *part < first_new {
